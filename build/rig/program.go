@@ -1,0 +1,96 @@
+package rig
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+var programs struct {
+	sync.Mutex
+	paths map[string]string
+}
+
+// Root is the top folder of the repository.
+func Root(t T) string {
+	t.Helper()
+	return filepath.Dir(strings.TrimSpace(Output(t, exec.Command("go", "env", "GOMOD"))))
+}
+
+// Program builds "porthole" or "porthole-relay", once per run, and returns its path.
+// It has the race detector if the test has.
+func Program(t T, name string) string {
+	t.Helper()
+	programs.Lock()
+	defer programs.Unlock()
+	if path, ok := programs.paths[name]; ok {
+		return path
+	}
+	root := Root(t)
+	dir, race := filepath.Join(root, "out", "bin"), "-race=false"
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		dir, race = filepath.Join(dir, "race"), "-race"
+	}
+	Check(t, "making "+dir, os.MkdirAll(dir, 0o750))
+	lock, err := os.Open(dir) // the tests of several packages may be building at once
+	Check(t, "opening "+dir, err)
+	defer lock.Close()
+	Check(t, "locking "+dir, unix.Flock(int(lock.Fd()), unix.LOCK_EX))
+	path := filepath.Join(dir, name)
+	Output(t, exec.Command("go", "build", "-C", root, race, "-o", path, "./app/cmd/"+name))
+	if programs.paths == nil {
+		programs.paths = map[string]string{}
+	}
+	programs.paths[name] = path
+	return path
+}
+
+// Home is one user's installation of Porthole: an empty home folder and an environment.
+type Home struct {
+	Dir string
+	Env []string
+
+	t T
+}
+
+// NewHome makes an installation. Its programs see only the given NAME=VALUE pairs, such as Display.Env and Bus.Env.
+func NewHome(t T, env ...string) *Home {
+	t.Helper()
+	dir := TempDir(t)
+	return &Home{Dir: dir, Env: append([]string{"HOME=" + dir, "GORACE=atexit_sleep_ms=0"}, env...), t: t}
+}
+
+// Start runs "porthole" or "porthole-relay" until the test ends. A data race or a crash in it fails the test.
+func (h *Home) Start(program string, args ...string) *Process {
+	h.t.Helper()
+	p := Start(h.t, h.command(program, args))
+	h.t.Cleanup(func() {
+		p.Stop()
+		for _, sign := range []string{"WARNING: DATA RACE", "\npanic: ", "\nfatal error: "} {
+			if _, report, found := strings.Cut("\n"+p.Stderr(), sign); found {
+				h.t.Errorf("%s: %s%s", p, sign, report[:min(len(report), 4000)])
+			}
+		}
+	})
+	return p
+}
+
+// Run runs a command of "porthole" or "porthole-relay" that must succeed, and returns its standard output.
+// For one that may fail, use Start and Wait.
+func (h *Home) Run(program string, args ...string) string {
+	h.t.Helper()
+	return Output(h.t, h.command(program, args))
+}
+
+func (h *Home) command(program string, args []string) *exec.Cmd {
+	h.t.Helper()
+	cmd := Command(h.Env, Program(h.t, program), args...)
+	cmd.Dir = h.Dir
+	return cmd
+}

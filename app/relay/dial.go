@@ -1,0 +1,132 @@
+package relay
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/coder/websocket"
+	"golang.org/x/net/http/httpproxy"
+
+	"porthole/app/secure"
+)
+
+// ErrCertificate means that the relay's certificate is expired, for another name, or from an unknown authority.
+var ErrCertificate = errors.New("the relay's certificate cannot be trusted")
+
+// DialViewer opens a stream to the host of link, ready for secure.Dial. The relay's refusals
+// (ErrOffline, ErrRefused, ErrBusy) come from the stream's first Receive.
+func DialViewer(ctx context.Context, link secure.Link) (*Stream, error) {
+	s, err := viewerTarget(link).dial(ctx, viewPath, link.Host.HostID(), "")
+	if err != nil {
+		return nil, err
+	}
+	s.ws.SetReadLimit(MaxMessage)
+	return &Stream{socket: s}, nil
+}
+
+// viewerTarget accepts any certificate at an address on a local network, where a host signs its own.
+// A viewer sends no token and takes no code from there, and the handshake proves who the host is.
+func viewerTarget(link secure.Link) Target {
+	target := Target{URL: link.Base}
+	name := link.Base.Hostname()
+	if _, err := netip.ParseAddr(name); err == nil || !strings.Contains(name, ".") || strings.HasSuffix(name, ".local") {
+		target.TLS = &tls.Config{InsecureSkipVerify: true} //nolint:gosec // see above
+	}
+	return target
+}
+
+// dial opens one of the relay's WebSockets. credential is the token, a ticket or nothing.
+func (t Target) dial(ctx context.Context, path, hostID, credential string) (*socket, error) {
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	address := t.URL.JoinPath(path)
+	address.RawQuery, address.Fragment = "host="+hostID, ""
+	header := http.Header{}
+	if credential != "" {
+		header.Set("Authorization", "Bearer "+credential)
+	}
+
+	trip := &upgradeTrip{transport: t.transport()}
+	defer trip.transport.CloseIdleConnections()
+	ws, response, err := websocket.Dial(ctx, address.String(), &websocket.DialOptions{ //nolint:bodyclose // the library closes it
+		HTTPHeader:   header,
+		Subprotocols: []string{subprotocol},
+		HTTPClient: &http.Client{
+			Transport: trip,
+			// A redirect could lead the token to another server, or out of TLS.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	})
+	if err != nil {
+		return nil, dialError(t.URL, response, err)
+	}
+	return newSocket(ws, trip.conn, trip.out), nil
+}
+
+func (t Target) transport() *http.Transport {
+	proxy := t.Proxy
+	if proxy == nil {
+		proxy = httpproxy.FromEnvironment().ProxyFunc()
+	}
+	return &http.Transport{
+		Proxy:           func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
+		TLSClientConfig: t.TLS,
+		OnProxyConnectResponse: func(_ context.Context, proxy *url.URL, _ *http.Request, r *http.Response) error {
+			if r.StatusCode != http.StatusOK {
+				return fmt.Errorf("the proxy %s answered %s", proxy.Host, printable(r.Status))
+			}
+			return nil
+		},
+	}
+}
+
+// dialError puts a failure in words for the tray, without the layers that wrapped it.
+func dialError(relay *url.URL, response *http.Response, err error) error {
+	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%w: %w", ErrCertificate, bad.Err)
+	}
+	if inner, ok := errors.AsType[*url.Error](err); ok {
+		err = inner.Err
+	}
+	switch {
+	case response == nil:
+		return fmt.Errorf("cannot reach the relay at %s: %w", relay.Host, err)
+	case response.Header.Get("WWW-Authenticate") == tokenChallenge:
+		return ErrWrongToken
+	case response.StatusCode == http.StatusTooManyRequests:
+		return refusal{ErrBusy, "too many attempts from this address"}
+	case response.StatusCode == http.StatusUpgradeRequired:
+		return fmt.Errorf("a proxy before the relay at %s does not pass WebSockets on", relay.Host)
+	default:
+		return fmt.Errorf("no relay answers at %s: the server said %s", relay.Redacted(), printable(response.Status))
+	}
+}
+
+// upgradeTrip makes one request, notes its connection, and slips a gatherer beneath a client's WebSocket.
+type upgradeTrip struct {
+	transport *http.Transport
+	conn      net.Conn
+	out       *gatherer
+}
+
+func (u *upgradeTrip) RoundTrip(r *http.Request) (*http.Response, error) {
+	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { u.conn = info.Conn }}
+	response, err := u.transport.RoundTrip(r.WithContext(httptrace.WithClientTrace(r.Context(), trace)))
+	if err != nil {
+		return nil, err
+	}
+	if body, ok := response.Body.(io.ReadWriteCloser); ok {
+		u.out = &gatherer{ReadWriteCloser: body}
+		response.Body = u.out
+	}
+	return response, nil
+}

@@ -1,0 +1,143 @@
+package relay
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Limits bounds what a relay holds. A zero field takes its value from DefaultLimits.
+type Limits struct {
+	Hosts          int // registered at once
+	Viewers        int // joined to a host at once, in all
+	ViewersPerHost int // the same for one host; only viewers that the host accepted count
+	Handshakes     int // connections that are not yet a registered host or a joined viewer
+	Attempts       int // a second, from one address: viewers of one host, or wrong tokens
+}
+
+// DefaultLimits suits a small server.
+var DefaultLimits = Limits{Hosts: 10000, Viewers: 1000, ViewersPerHost: 32, Handshakes: 512, Attempts: 50}
+
+func (l Limits) withDefaults() Limits {
+	return Limits{
+		Hosts:          cmp.Or(l.Hosts, DefaultLimits.Hosts),
+		Viewers:        cmp.Or(l.Viewers, DefaultLimits.Viewers),
+		ViewersPerHost: cmp.Or(l.ViewersPerHost, DefaultLimits.ViewersPerHost),
+		Handshakes:     cmp.Or(l.Handshakes, DefaultLimits.Handshakes),
+		Attempts:       cmp.Or(l.Attempts, DefaultLimits.Attempts),
+	}
+}
+
+// network is what counts as one address: an IPv6 subscriber has a whole /64.
+func network(ip netip.Addr) netip.Prefix {
+	prefix, _ := ip.Prefix(min(ip.BitLen(), 64)) // the length is in range
+	return prefix
+}
+
+// lobby bounds the connections of strangers. If it refused newcomers when full, anybody could lock
+// everybody out by filling it. So it evicts instead: the oldest guest of the most crowded address.
+type lobby struct {
+	limit int
+
+	mu     sync.Mutex
+	crowds map[netip.Prefix][]*guest // oldest first
+	guests map[any]*guest
+	serial uint64
+}
+
+type guest struct {
+	key    any
+	from   netip.Prefix
+	serial uint64
+	evict  func()
+}
+
+func newLobby(limit int) *lobby {
+	return &lobby{limit: limit, crowds: map[netip.Prefix][]*guest{}, guests: map[any]*guest{}}
+}
+
+// enter admits a guest, known by key until it leaves. evict must not block.
+func (l *lobby) enter(key any, from netip.Addr, evict func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.serial++
+	g := &guest{key, network(from), l.serial, evict}
+	l.guests[key] = g
+	l.crowds[g.from] = append(l.crowds[g.from], g)
+	if len(l.guests) <= l.limit {
+		return
+	}
+	largest := l.crowds[g.from]
+	for _, crowd := range l.crowds {
+		if len(crowd) > len(largest) || len(crowd) == len(largest) && crowd[0].serial < largest[0].serial {
+			largest = crowd
+		}
+	}
+	oldest := largest[0]
+	l.remove(oldest)
+	oldest.evict()
+}
+
+// leave does nothing for a guest that has already gone.
+func (l *lobby) leave(key any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if g := l.guests[key]; g != nil {
+		l.remove(g)
+	}
+}
+
+func (l *lobby) remove(g *guest) {
+	delete(l.guests, g.key)
+	l.crowds[g.from] = slices.DeleteFunc(l.crowds[g.from], func(other *guest) bool { return other == g })
+	if len(l.crowds[g.from]) == 0 {
+		delete(l.crowds, g.from)
+	}
+}
+
+func (l *lobby) len() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.guests)
+}
+
+// track keeps a connection in the lobby for as long as it speaks plain HTTP, or nothing.
+func (l *lobby) track(conn net.Conn, state http.ConnState) {
+	switch state {
+	case http.StateNew:
+		l.enter(conn, addressOf(conn.RemoteAddr().String()), func() { _ = beneathTLS(conn).Close() })
+	case http.StateHijacked, http.StateClosed:
+		l.leave(conn)
+	case http.StateActive, http.StateIdle:
+	}
+}
+
+// rateLimit counts attempts within the current second, so it remembers nobody for longer than that.
+type rateLimit struct {
+	perSecond int
+
+	mu     sync.Mutex
+	since  time.Time
+	counts map[attempt]int
+}
+
+// attempt has a subject so that a stranger's guesses do not use up the share of a neighbour behind the same address.
+type attempt struct {
+	from    netip.Prefix
+	subject string
+}
+
+func (r *rateLimit) allow(from netip.Addr, subject string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if now := time.Now(); now.Sub(r.since) >= time.Second {
+		r.since, r.counts = now, map[attempt]int{}
+	}
+	key := attempt{network(from), subject}
+	r.counts[key]++
+	return r.counts[key] <= r.perSecond
+}

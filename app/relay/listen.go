@@ -1,0 +1,208 @@
+package relay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"porthole/app/secure"
+)
+
+const (
+	// maxStreams bounds what a hostile relay can make a host hold: offers and answered streams together.
+	maxStreams = 256
+	// maxRefusals bounds the refusals that wait to be written. Past it a viewer times out instead.
+	maxRefusals = 256
+)
+
+// ErrSilent means that the link to the relay died without a word, as it does while a machine sleeps.
+var ErrSilent = errors.New("the relay stopped answering")
+
+var errListenerClosed = fmt.Errorf("the registration was ended: %w", net.ErrClosed)
+
+// Listener is one registration of a host at a relay. When that is lost, its streams close too.
+type Listener struct {
+	target  Target
+	hostID  string
+	control *socket
+
+	ctx      context.Context // ends, with its cause, when the registration does
+	end      context.CancelCauseFunc
+	running  sync.WaitGroup
+	offers   chan *Stream
+	refusals chan []byte
+
+	mu      sync.Mutex
+	streams map[*Stream]struct{}
+}
+
+// Listen registers a host at a relay, once; trying again is the caller's business. ctx bounds only
+// the registering. The caller must Close the listener.
+func Listen(ctx context.Context, target Target, id secure.Identity) (*Listener, error) {
+	if CheckToken(target.Token) != nil {
+		return nil, refusal{ErrWrongToken, "none was given, or it has characters that no token has"}
+	}
+	hostID := id.HostID()
+	control, err := target.dial(ctx, registerPath, hostID, target.Token)
+	if err != nil {
+		return nil, err
+	}
+	if err := prove(ctx, control, id, target.Token); err != nil {
+		control.abort()
+		return nil, err
+	}
+	l := &Listener{
+		target: target, hostID: hostID, control: control,
+		offers:   make(chan *Stream, maxStreams),
+		refusals: make(chan []byte, maxRefusals),
+		streams:  map[*Stream]struct{}{},
+	}
+	l.ctx, l.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	l.running.Go(l.read)
+	l.running.Go(l.write)
+	l.running.Go(func() {
+		l.end(keepAlive(l.ctx, control.ws.Ping))
+		control.abort()
+	})
+	return l, nil
+}
+
+func prove(ctx context.Context, control *socket, id secure.Identity, token string) error {
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, control.abort)()
+	question, err := control.receive()
+	if err != nil {
+		return err
+	}
+	answer, err := id.Prove(question, token)
+	if err != nil {
+		return err
+	}
+	if err := control.send(answer); err != nil {
+		return err
+	}
+	welcome, err := control.receive()
+	if err == nil && !slices.Equal(welcome, []byte{kindWelcome}) {
+		return errMalformed
+	}
+	return err
+}
+
+// Accept waits for a viewer, of whom nothing is known until secure.Accept has run on the stream.
+// The caller must close the stream. Any error but ctx's means that the registration is lost.
+func (l *Listener) Accept(ctx context.Context) (*Stream, error) {
+	select {
+	case stream := <-l.offers:
+		return stream, nil
+	case <-l.ctx.Done():
+		return nil, context.Cause(l.ctx)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Close ends the registration without waiting for the relay. Accepted streams live on, so that their
+// viewers can still be told why they end.
+func (l *Listener) Close() {
+	l.end(errListenerClosed)
+	l.control.abort()
+	l.running.Wait()
+}
+
+func (l *Listener) read() {
+	var err error
+	for err == nil {
+		err = l.readOffer()
+	}
+	l.end(fmt.Errorf("lost the relay: %w", err))
+	if errors.Is(context.Cause(l.ctx), errListenerClosed) {
+		return // offers that nobody accepted hold nothing
+	}
+
+	l.mu.Lock()
+	streams := slices.Collect(maps.Keys(l.streams))
+	l.mu.Unlock()
+	for _, stream := range streams {
+		stream.Close()
+	}
+}
+
+func (l *Listener) readOffer() error {
+	message, err := l.control.receive()
+	if err != nil {
+		return err
+	}
+	o, err := parseOffer(message)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.streams) >= maxStreams {
+		l.refuse(kindDecline, o.ticket)
+		return nil
+	}
+	stream := &Stream{listener: l, offer: o, no: kindRefuse}
+	l.streams[stream] = struct{}{}
+	l.offers <- stream // has room for every stream
+	return nil
+}
+
+func (l *Listener) write() {
+	for {
+		select {
+		case message := <-l.refusals:
+			_ = l.control.send(message) // read or keepAlive reports a broken link
+		case <-l.ctx.Done():
+			return
+		}
+	}
+}
+
+// keepAlive pings until a pong fails to come. It also catches waking from sleep: by then the relay
+// has dropped the host, and the next ping is at most pingInterval away.
+func keepAlive(ctx context.Context, ping func(context.Context) error) error {
+	for {
+		select {
+		case <-time.After(pingInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		waiting, cancel := context.WithTimeout(ctx, pongTimeout)
+		err := ping(waiting)
+		cancel()
+		if err != nil {
+			return ErrSilent
+		}
+	}
+}
+
+func (l *Listener) answer(ctx context.Context, ticket string) (*socket, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(l.ctx, cancel)()
+	s, err := l.target.dial(ctx, answerPath, l.hostID, ticket)
+	if err == nil {
+		s.ws.SetReadLimit(MaxMessage)
+	}
+	return s, err
+}
+
+func (l *Listener) refuse(kind byte, ticket string) {
+	select {
+	case l.refusals <- append([]byte{kind}, ticket...):
+	default:
+	}
+}
+
+func (l *Listener) forget(s *Stream) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.streams, s)
+}

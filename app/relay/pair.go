@@ -1,0 +1,175 @@
+package relay
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"sync"
+
+	"porthole/app/secure"
+)
+
+// searchHeader is set by a balancer that will try another relay if this one says 404.
+const searchHeader = "Porthole-Search"
+
+// waiter is a viewer that has been offered to its host. Whoever claims it owes it one verdict.
+type waiter struct {
+	host    *host
+	verdict chan verdict
+}
+
+// verdict is the host's end of a stream, or why there is none.
+type verdict struct {
+	answer  *socket
+	refused error
+}
+
+func (s *Server) serveView(w http.ResponseWriter, r *http.Request) {
+	from := s.clientAddress(r)
+	s.mu.Lock()
+	h := s.hosts[r.URL.Query().Get("host")]
+	s.mu.Unlock()
+	if h == nil && r.Header.Get(searchHeader) != "" {
+		http.Error(w, ErrOffline.Error(), http.StatusNotFound)
+		return
+	}
+	viewer, err := upgrade(w, r, nil)
+	if err != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(s.ctx, cancel)()
+	defer context.AfterFunc(ctx, viewer.abort)()
+
+	s.lobby.enter(viewer, from, cancel)
+	defer s.lobby.leave(viewer)
+	answer, err := s.introduce(ctx, viewer, from, h)
+	if err == nil {
+		defer answer.abort()
+		err = s.seat(h)
+	}
+	if err != nil {
+		s.note(from, err)
+		viewer.dismiss(err)
+		return
+	}
+	s.lobby.leave(viewer)
+	defer s.unseat(h)
+	defer context.AfterFunc(h.ctx, cancel)()
+	defer context.AfterFunc(ctx, answer.abort)()
+	s.join(viewer, answer)
+	viewer.abort()
+}
+
+// introduce offers a viewer to h, and returns the socket with which h answers.
+func (s *Server) introduce(ctx context.Context, viewer *socket, from netip.Addr, h *host) (*socket, error) {
+	if h == nil {
+		return nil, ErrOffline
+	}
+	if !s.rate.allow(from, h.id) {
+		return nil, refusal{ErrBusy, fmt.Sprintf("over %d attempts a second from this address", s.rate.perSecond)}
+	}
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	stop := context.AfterFunc(ctx, viewer.abort)
+	hello, err := viewer.receive()
+	stop()
+	if err != nil {
+		return nil, err
+	}
+	if len(hello) != secure.HelloSize {
+		return nil, errMalformed
+	}
+
+	ticket := rand.Text()[:ticketSize]
+	w := &waiter{h, make(chan verdict, 1)}
+	s.mu.Lock()
+	s.waiting[ticket] = w
+	s.mu.Unlock()
+	if h.send(offer{ticket, hello, from}.marshal()) == nil {
+		select {
+		case v := <-w.verdict:
+			return v.answer, v.refused
+		case <-ctx.Done():
+		}
+	}
+	if s.claim(ticket) != nil {
+		return nil, ErrOffline
+	}
+	v := <-w.verdict // claimed at the last moment
+	return v.answer, v.refused
+}
+
+func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request) {
+	waiting := s.claim(bearer(r))
+	if waiting == nil {
+		http.Error(w, "no viewer waits for this ticket", http.StatusNotFound)
+		return
+	}
+	answer, err := upgrade(w, r, nil)
+	if err != nil {
+		err = ErrOffline
+	}
+	waiting.verdict <- verdict{answer, err}
+}
+
+// claim takes the viewer that waits for ticket. It succeeds once.
+func (s *Server) claim(ticket string) *waiter {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := s.waiting[ticket]
+	delete(s.waiting, ticket)
+	return w
+}
+
+func (s *Server) seat(h *host) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch limits := s.options.Limits; {
+	case s.streams >= limits.Viewers:
+		return refusal{ErrBusy, fmt.Sprintf("it carries at most %d viewers", limits.Viewers)}
+	case h.viewers >= limits.ViewersPerHost:
+		return refusal{ErrBusy, fmt.Sprintf("it carries at most %d viewers of one host", limits.ViewersPerHost)}
+	}
+	s.streams++
+	h.viewers++
+	return nil
+}
+
+func (s *Server) unseat(h *host) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.streams--
+	h.viewers--
+}
+
+// join forwards both ways until one end has gone and its last message has been passed on.
+// A refusal is passed on too.
+func (s *Server) join(near, far *socket) {
+	var back sync.WaitGroup
+	back.Go(func() { s.forward(far, near) })
+	s.forward(near, far)
+	back.Wait()
+}
+
+// forward is the path of every frame. It holds one message, and reads the next only when that one
+// is written: so a slow reader pushes back on its own sender, and nothing is dropped.
+func (s *Server) forward(from, to *socket) {
+	from.ws.SetReadLimit(MaxMessage)
+	for {
+		message, err := from.receive()
+		if err != nil {
+			from.abort()
+			to.dismiss(err)
+			return
+		}
+		if to.send(message) != nil {
+			to.expire() // its last words may still be unread, and the other direction ends with them
+			return
+		}
+		s.forwarded.Add(uint64(len(message)))
+	}
+}

@@ -1,0 +1,168 @@
+// Package relay pairs hosts with viewers and forwards the ciphertext between them.
+//
+// [Server] is the relay, inside the agent or in porthole-relay. A host registers with [Listen] and
+// takes viewers from [Listener.Accept]; a viewer is a browser, or [DialViewer]. Each viewer has its
+// own WebSocket at both ends, so TCP pushes back on that stream alone.
+//
+// Three WebSockets lie beside the viewer's page, each with ?host=ID for a balancer to hash on:
+//
+//	register  a host, with the token: proves that it holds its key, then hears of viewers
+//	view      a viewer: sends its hello, which the relay offers to the host
+//	answer    a host, with an offer's ticket: is joined to that viewer
+package relay
+
+import (
+	"errors"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"porthole/app/secure"
+)
+
+const (
+	registerPath = "register"
+	viewPath     = "view"
+	answerPath   = "answer"
+
+	// subprotocol names the version of all that is in this file.
+	subprotocol = "porthole.1"
+
+	// MaxMessage is the largest message that a relay forwards: the largest that Noise allows.
+	MaxMessage = 65535
+	// maxControl bounds the messages of a registration, and of anybody who is not yet known.
+	maxControl = 256
+
+	// handshakeTimeout bounds each step before a registration or a stream stands.
+	handshakeTimeout = 10 * time.Second
+	// A host pings after pingInterval and gives up after pongTimeout. Their sum is how long a dead
+	// link goes unnoticed, and the pings also keep proxies from closing an idle registration.
+	pingInterval = 3 * time.Second
+	pongTimeout  = 6 * time.Second
+	// hostSilence is how long a relay keeps a host that no longer pings.
+	hostSilence = 20 * time.Second
+)
+
+// Messages of a registration, after the challenge and its proof. Each starts with its kind.
+const (
+	kindWelcome = 'w' // relay → host: nothing more
+	kindOffer   = 'o' // relay → host: ticket (26) | viewer's hello (64) | viewer's IP address (4 or 16)
+	kindRefuse  = 'r' // host → relay: ticket (26)
+	kindDecline = 'd' // host → relay: ticket (26); the link may be good, but the host cannot answer now
+
+	ticketSize = 26
+)
+
+// Why a relay turns somebody away. Test for them with errors.Is.
+var (
+	ErrWrongToken = errors.New("the relay does not accept this token")
+	ErrWrongKey   = errors.New("the relay was not shown this host's key")
+	ErrReplaced   = errors.New("another Porthole with the same key took this one's place at the relay")
+	ErrOffline    = errors.New("the host is not connected to the relay")
+	ErrRefused    = errors.New("the host does not know this link")
+	ErrBusy       = errors.New("the relay is at a limit")
+	ErrVersion    = errors.New("the relay speaks another version of Porthole's protocol")
+
+	errMalformed = errors.New("malformed relay message")
+)
+
+// closeCodes carries refusals, because a browser cannot see the HTTP status of a failed WebSocket.
+// assets/viewer/secure/socket.js has the viewer's share of this table.
+var closeCodes = map[error]websocket.StatusCode{
+	errMalformed: 4400,
+	ErrWrongKey:  4401,
+	ErrRefused:   4403,
+	ErrOffline:   4404,
+	ErrReplaced:  4409,
+	ErrVersion:   4426,
+	ErrBusy:      4429,
+}
+
+// refusal is one of the errors above, with words that say more.
+type refusal struct {
+	kind   error
+	detail string
+}
+
+func (r refusal) Error() string { return r.kind.Error() + ": " + r.detail }
+func (r refusal) Unwrap() error { return r.kind }
+
+// closeCode is how to tell a peer of err.
+func closeCode(err error) (code websocket.StatusCode, detail string) {
+	if r, ok := errors.AsType[refusal](err); ok {
+		err, detail = r.kind, r.detail
+	}
+	for kind, code := range closeCodes {
+		if errors.Is(err, kind) {
+			return code, detail
+		}
+	}
+	return websocket.StatusNormalClosure, ""
+}
+
+// explain undoes closeCode.
+func explain(err error) error {
+	closed, _ := errors.AsType[websocket.CloseError](err)
+	for kind, code := range closeCodes {
+		switch {
+		case code != closed.Code:
+		case closed.Reason == "":
+			return kind
+		default:
+			return refusal{kind, printable(closed.Reason)}
+		}
+	}
+	return err
+}
+
+// printable makes a peer's words safe for a terminal or a menu.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || r > '~' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// offer tells a host of a viewer. It carries the hello, so that a host turns a stranger away without dialling.
+type offer struct {
+	ticket string
+	hello  []byte
+	from   netip.Addr
+}
+
+func (o offer) marshal() []byte {
+	message := append([]byte{kindOffer}, o.ticket...)
+	return append(append(message, o.hello...), o.from.AsSlice()...)
+}
+
+func parseOffer(message []byte) (offer, error) {
+	const helloAt, fromAt = 1 + ticketSize, 1 + ticketSize + secure.HelloSize
+	if len(message) < fromAt || message[0] != kindOffer {
+		return offer{}, errMalformed
+	}
+	from, ok := netip.AddrFromSlice(message[fromAt:])
+	if !ok {
+		return offer{}, errMalformed
+	}
+	return offer{string(message[1:helloAt]), append([]byte(nil), message[helloAt:fromAt]...), from}, nil
+}
+
+// parseRefusal reads a host's no to an offer, and gives what to tell the viewer.
+func parseRefusal(message []byte) (ticket string, no verdict, err error) {
+	if len(message) != 1+ticketSize {
+		return "", verdict{}, errMalformed
+	}
+	switch message[0] {
+	case kindRefuse:
+		no.refused = ErrRefused
+	case kindDecline:
+		no.refused = refusal{ErrBusy, "the host could not answer"}
+	default:
+		return "", verdict{}, errMalformed
+	}
+	return string(message[1:]), no, nil
+}

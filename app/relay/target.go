@@ -1,0 +1,108 @@
+package relay
+
+import (
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+const (
+	// TokenVariable is the environment variable from which the relay and the agent read the hosts' token.
+	TokenVariable = "PORTHOLE_RELAY_TOKEN" //nolint:gosec // a name, not a credential
+
+	tokenPrefix   = "relay="
+	maxTargetSize = 2048
+	maxTokenSize  = 512
+)
+
+var (
+	tokenShape = regexp.MustCompile(`^[!-~]([ -~]*[!-~])?$`)
+	// pastedWrapping is what a terminal, an editor or a chat program puts around a pasted string.
+	pastedWrapping = "\"'`<>(),; \u201c\u201d\u2018\u2019\u200b\ufeff"
+)
+
+// Target is a relay as a host dials it.
+type Target struct {
+	URL   *url.URL // where the relay serves the viewer, and so the base of this host's links
+	Token string
+
+	TLS   *tls.Config                      // nil trusts the system's authorities
+	Proxy func(*url.URL) (*url.URL, error) // nil follows HTTPS_PROXY and NO_PROXY
+}
+
+// NewToken makes a token of 128 random bits.
+func NewToken() string { return strings.ToLower(rand.Text()) }
+
+// CheckToken says why token could not travel in an HTTP header, if it could not.
+func CheckToken(token string) error {
+	if len(token) > maxTokenSize || !tokenShape.MatchString(token) {
+		return fmt.Errorf("a relay's token is 1 to %d printable ASCII characters, with no space at either end", maxTokenSize)
+	}
+	return nil
+}
+
+// Paste returns the one string that sets up a host: https://relay.example.com/#relay=TOKEN.
+func (t Target) Paste() string { return t.URL.String() + "#" + tokenPrefix + url.QueryEscape(t.Token) }
+
+// String returns the address without the token.
+func (t Target) String() string { return t.URL.Redacted() }
+
+// LogValue keeps the token out of logs.
+func (t Target) LogValue() slog.Value { return slog.StringValue(t.String()) }
+
+// ParseTarget reads what Paste wrote, or a bare address, which leaves Token empty.
+// Without a scheme the address is HTTPS, except on loopback. No error quotes the token.
+func ParseTarget(text string) (Target, error) {
+	if len(text) > maxTargetSize {
+		return Target{}, fmt.Errorf("a relay's address is at most %d characters long", maxTargetSize)
+	}
+	text = strings.Trim(strings.TrimSpace(text), pastedWrapping)
+	address, fragment, _ := strings.Cut(text, "#")
+	base, err := parseAddress(address)
+	if err != nil || fragment == "" {
+		return Target{URL: base}, err
+	}
+	// A terminal may have wrapped the line; Paste escapes the token's own spaces.
+	fragment = strings.Join(strings.Fields(fragment), "")
+	if len(fragment) < len(tokenPrefix) || !strings.EqualFold(fragment[:len(tokenPrefix)], tokenPrefix) {
+		return Target{}, errors.New("this looks like a link to a screen; a relay's address ends in #relay= and its token")
+	}
+	token, err := url.QueryUnescape(fragment[len(tokenPrefix):])
+	if err != nil || CheckToken(token) != nil {
+		return Target{}, errors.New("the token after #relay= is missing or damaged; copy the whole line again")
+	}
+	return Target{URL: base, Token: token}, nil
+}
+
+func parseAddress(address string) (*url.URL, error) {
+	if !strings.Contains(address, "://") {
+		address = "//" + address
+	}
+	u, err := url.Parse(address)
+	if err != nil || u.Hostname() == "" || u.User != nil {
+		return nil, errors.New("a relay's address looks like https://relay.example.com/#relay=TOKEN")
+	}
+	local := IsLoopback(u.Hostname())
+	base := &url.URL{Scheme: "https", Host: strings.ToLower(u.Host), Path: strings.TrimRight(u.Path, "/") + "/"}
+	switch plain := u.Scheme == "http" || u.Scheme == "ws"; {
+	case local && (plain || u.Scheme == ""):
+		base.Scheme = "http"
+	case plain:
+		return nil, errors.New("a relay on another machine needs https://, or its token would travel in the clear")
+	case u.Scheme != "https" && u.Scheme != "wss" && u.Scheme != "":
+		return nil, fmt.Errorf("a relay's address starts with https://, not %s://", u.Scheme)
+	}
+	return base, nil
+}
+
+// IsLoopback reports whether a host name or IP address can only mean this machine.
+func IsLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}

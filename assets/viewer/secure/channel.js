@@ -1,0 +1,106 @@
+// The sealed channel to a host. `connect` is all that the rest of the viewer needs from this folder.
+import { ConnectError } from './errors.js';
+import { parseLink } from './link.js';
+import { greet } from './noise.js';
+import { knock } from './socket.js';
+
+export { ConnectError };
+
+/** @typedef {import('./noise.js').Cipher} Cipher */
+/** @typedef {{data: Uint8Array<ArrayBuffer>, arrived: number}} Received `arrived` is by performance.now(). */
+
+/** The most that one `send` carries. */
+export const MAX_RECORD = 65000;
+
+/**
+ * Finds the relay from the page's address, and shakes hands with the host that its fragment names.
+ * @param {string} pageUrl
+ * @returns {Promise<Channel>} Rejects with a ConnectError.
+ */
+export async function connect(pageUrl) {
+  // Browsers hide WebCrypto from pages that came by plain HTTP, except on loopback.
+  if (!globalThis.crypto?.subtle) throw new ConnectError('insecure', 'This page must be opened with https://.');
+  const link = await parseLink(pageUrl);
+  const { hello, finish } = await greet(link).catch((/** @type {Error} */ error) => {
+    throw error.name === 'NotSupportedError'
+      ? new ConnectError('insecure', 'This browser is too old for the encryption that Porthole uses (X25519).')
+      : new ConnectError('bad-link', 'The link holds no usable key.');
+  });
+  const { socket, reply } = await knock(link, hello);
+  const { toHost, fromHost } = await finish(reply).catch(() => {
+    socket.close();
+    throw new ConnectError('unreachable', "The answer did not come from this link's host.");
+  });
+  const channel = new Channel(socket, toHost, fromHost);
+  channel.send(new Uint8Array(0)); // shows the host that the hello was no replay
+  return channel;
+}
+
+/** Carries records in order. One that fails authentication closes it for good. */
+export class Channel {
+  #socket;
+  #toHost;
+  /** @type {Promise<void>} WebCrypto may finish out of order, so each record waits for the one before. */
+  #sent = Promise.resolve();
+  /** @type {Promise<Received | null>[]} Decryption starts on arrival, while earlier records are being drawn. */
+  #inbox = [];
+  #wake = () => {};
+  #ended = false;
+
+  /**
+   * @param {WebSocket} socket
+   * @param {Cipher} toHost
+   * @param {Cipher} fromHost
+   */
+  constructor(socket, toHost, fromHost) {
+    this.#socket = socket;
+    this.#toHost = toHost;
+    this.#ended = socket.readyState !== socket.OPEN;
+    socket.onmessage = ({ data }) => {
+      if (this.#ended) return;
+      const arrived = performance.now();
+      this.#inbox.push(fromHost.open(data).then((plain) => ({ data: new Uint8Array(plain), arrived }), () => null));
+      this.#wake();
+    };
+    socket.onclose = () => {
+      this.#ended = true;
+      this.#wake();
+    };
+  }
+
+  /**
+   * Sends one record; the caller may reuse `bytes` at once. Does nothing on a closed channel.
+   * @param {Uint8Array} bytes
+   */
+  send(bytes) {
+    if (bytes.length > MAX_RECORD) throw new RangeError(`a record holds at most ${MAX_RECORD} bytes`);
+    if (this.#ended) return;
+    const sealing = this.#toHost.seal(/** @type {Uint8Array<ArrayBuffer>} */ (bytes));
+    this.#sent = Promise.all([sealing, this.#sent]).then(([sealed]) => {
+      if (this.#socket.readyState === this.#socket.OPEN) this.#socket.send(sealed);
+    });
+  }
+
+  /**
+   * Await each call before the next.
+   * @returns {Promise<Received | null>} Null once the channel is closed and all that came before is read.
+   */
+  async receive() {
+    while (this.#inbox.length === 0 && !this.#ended) {
+      await new Promise((resolve) => {
+        this.#wake = () => resolve(undefined);
+      });
+    }
+    const received = (await this.#inbox.shift()) ?? null;
+    if (!received) this.close();
+    return received;
+  }
+
+  /** Stops receiving at once. Records already given to `send` still go out. */
+  close() {
+    this.#ended = true;
+    this.#inbox = [];
+    this.#wake();
+    void this.#sent.finally(() => this.#socket.close());
+  }
+}

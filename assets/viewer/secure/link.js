@@ -1,0 +1,64 @@
+// Reads a link as app/secure/link.go does. The two are tested on the same vectors.
+import { fromLetters, mac, toLetters } from './bytes.js';
+import { ConnectError } from './errors.js';
+
+/** @typedef {import('./bytes.js').Bytes} Bytes */
+/** @typedef {{base: URL, host: Bytes, hostId: string, secret: Bytes}} Link */
+
+// A fragment is the version, then in base32: host's key (32) | secret (16) | checksum (2).
+const VERSION = '1';
+const FRAGMENT_SIZE = 81;
+const MAX_LINK_SIZE = 4096;
+
+// What mail and chat add: line breaks, quote marks, brackets, and their escapes.
+const NOISE = /%[0-9a-fA-F]{2}|&[a-z]+;|[^0-9a-zA-Z]/g;
+
+/**
+ * @param {string} text The page's address.
+ * @returns {Promise<Link>} Rejects with a 'bad-link' that names the cause.
+ */
+export async function parseLink(text) {
+  if (text.length > MAX_LINK_SIZE) throw bad(`This is not a link: it is over ${MAX_LINK_SIZE} characters long.`);
+  const [, address = '', fragment = ''] = /(https?:\/\/[^#]*)(.*)/is.exec(text.replaceAll('%23', '#')) ?? [];
+  const base = folder(address.replace(/\s/g, ''));
+  const body = await parseFragment(fragment);
+  const host = body.slice(0, 32);
+  const hostId = toLetters((await mac(host, 'porthole host id')).subarray(0, 15));
+  return { base, host, hostId, secret: body.slice(32) };
+}
+
+/** @param {string} fragment */
+async function parseFragment(fragment) {
+  const clean = fragment.replace(NOISE, '').toLowerCase();
+  if (clean === '') throw bad('The link has lost the part after its #; copy the whole link again.');
+  if (clean.startsWith('relay')) {
+    throw bad("This is a relay's address for hosts, not a link to a screen; paste it into the status page.");
+  }
+  if (clean[0] !== VERSION) throw bad('The link is damaged, or comes from a newer Porthole.');
+  if (clean.length < FRAGMENT_SIZE) throw bad('The link is cut short; copy the whole link again.');
+  const decoded = fromLetters(clean.slice(1, FRAGMENT_SIZE));
+  if (decoded) {
+    const body = decoded.slice(0, 48);
+    const sum = await mac(body, 'porthole link');
+    if (sum[0] === decoded[48] && sum[1] === decoded[49]) return body;
+  }
+  throw bad('A character in the link is wrong; copy it again.');
+}
+
+/**
+ * The address of the viewer's folder: with its last slash, and with no file, query or user.
+ * @param {string} address
+ */
+function folder(address) {
+  try {
+    const page = new URL(address);
+    return new URL(`${page.origin}${page.pathname.replace(/\/index\.html$/, '').replace(/\/+$/, '')}/`);
+  } catch {
+    throw bad('This is not a link: it has no https:// address.');
+  }
+}
+
+/** @param {string} message */
+function bad(message) {
+  return new ConnectError('bad-link', message);
+}

@@ -31,7 +31,7 @@ func ChromiumFlags(display *Display) []string {
 
 // Browser is one Chromium tab. An exception that its page does not catch fails the test.
 type Browser struct {
-	Ctx     context.Context //nolint:containedctx // chromedp names a tab by a context
+	Ctx     context.Context // chromedp names a tab by a context
 	Display *Display        // where a headed browser shows, and takes real keys and clicks; nil if headless
 
 	t     T

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. It talks on standard error, since `build/run serve` owns standard output.
+
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/porthole-tools
+
+fail() {
+  echo "$0: $*" >&2
+  exit 1
+}
+
+# install_packages NAME...: installs those of the Debian packages that are missing.
+install_packages() {
+  local name missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "$0: there is no apt-get here; going on as if your system's equivalents of these are installed: $*" >&2
+    return
+  fi
+  for name; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  # One broken source fails the update, though the others may have all that we need.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" </dev/null >&2
+}
+
+# install_lists NAME...: installs Go, and the packages in build/packages/NAME.txt.
+install_lists() {
+  local name packages=()
+  PATH=$PATH:/usr/local/go/bin:/usr/sbin
+  command -v go >/dev/null || packages+=(golang-go ca-certificates)
+  for name; do
+    mapfile -t -O "${#packages[@]}" packages < <(grep -o '^[a-z0-9][a-z0-9.+-]*' "$root/build/packages/$name.txt")
+  done
+  install_packages "${packages[@]}"
+  # From 1.21 on, Go fetches the version that go.mod names by itself.
+  (cd "$root" && go list -m >/dev/null) ||
+    fail "Porthole needs $(grep '^go ' "$root/go.mod") or later: see https://go.dev/doc/install"
+}
+
+# go_tool PACKAGE@VERSION ARG...: runs a tool, which is built once and kept outside the repository.
+go_tool() {
+  local package=${1%@*} dir
+  dir=$tools/$(go env GOVERSION)/$1
+  [[ -x $dir/${package##*/} ]] || GOBIN=$dir go install "$1"
+  "$dir/${package##*/}" "${@:2}"
+}
+
+# install_node_tools: installs what build/package-lock.json names into build/node_modules.
+install_node_tools() {
+  local installed=$root/build/node_modules/installed.json
+  command -v npm >/dev/null || install_packages nodejs npm
+  cmp --silent "$root/build/package-lock.json" "$installed" && return
+  npm ci --prefix "$root/build" --ignore-scripts --no-audit --no-fund >&2
+  cp "$root/build/package-lock.json" "$installed"
+}

@@ -1,0 +1,129 @@
+package input
+
+import (
+	"math/bits"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"porthole/app/input/x11"
+)
+
+const (
+	symUnicode = 0x01000000
+	symKeypad  = 0xff80 // plus the ASCII character
+	symEuro    = 0x20ac
+)
+
+// keysymPages are the older keysyms whose low byte is a place in an 8-bit character set.
+var keysymPages = map[x11.Keysym]*charmap.Charmap{
+	0x01: charmap.ISO8859_2, 0x02: charmap.ISO8859_3, 0x03: charmap.ISO8859_4, 0x05: charmap.ISO8859_6,
+	0x0c: charmap.ISO8859_8, 0x0d: charmap.Windows874, 0x13: charmap.ISO8859_15,
+}
+
+// charOf returns the character that a keysym types. Those it does not know give 0, and are typed on a borrowed key.
+func charOf(sym x11.Keysym) rune {
+	low := byte(sym)
+	switch page := sym >> 8; {
+	case page == 0, sym == symEuro:
+		return rune(sym)
+	case sym&0xff000000 == symUnicode:
+		return rune(sym - symUnicode)
+	case sym == keyTable["Enter"].sym:
+		return '\n'
+	case sym == keyTable["Tab"].sym:
+		return '\t'
+	case onKeypad(sym):
+		return rune(sym - symKeypad)
+	case page == 0x06 && low >= 0xc0:
+		return charmap.KOI8R.DecodeByte(low)
+	case page == 0x07 && low >= 0xc1 && low&0x1e != 0x12: // the sigmas are in another order
+		return charmap.ISO8859_7.DecodeByte(low)
+	case keysymPages[page] != nil:
+		return keysymPages[page].DecodeByte(low)
+	}
+	return 0
+}
+
+func onKeypad(sym x11.Keysym) bool { return sym >= symKeypad+'*' && sym <= symKeypad+'9' }
+
+func keysymOf(char rune) x11.Keysym {
+	if char < 0x100 {
+		return x11.Keysym(char)
+	}
+	return symUnicode + x11.Keysym(char)
+}
+
+// keycodeAt returns the X keycode of a place on the keyboard, or 0.
+func keycodeAt(code string) byte {
+	if key, ok := keyTable[code]; ok {
+		return key.evdev + 8
+	}
+	return 0
+}
+
+// stroke is a key, with the state in which it gives the wanted character.
+type stroke struct {
+	key    byte
+	shift  bool
+	locked x11.Mods
+	group  int
+}
+
+// findChar chooses the stroke for a character that disturbs the keyboard's state least, preferring the key at place.
+// Modifiers other than Shift are set by locking them, which needs no key and leaves shortcuts' modifiers alone.
+func findChar(k *x11.Keyboard, char rune, place byte) (best stroke, found bool) {
+	const shortcutMods = x11.Control | x11.Alt | x11.Super
+	shifted := k.Held&x11.Shift != 0
+	var levels []x11.Level
+	lowest := 0
+	for n := range 256 {
+		key, groups := byte(n), k.Groups(byte(n))
+		for group := range groups {
+			levels = k.AppendLevels(levels[:0], key, group)
+			for _, level := range levels {
+				if level.Mods&(shortcutMods|x11.Lock) != 0 || level.Sym>>8 == 0 && rune(level.Sym) != char || charOf(level.Sym) != char {
+					continue
+				}
+				// Caps Lock always goes off: programs capitalise by it even where the layout does not.
+				s := stroke{key, shifted, k.Locked&^(level.Relevant|x11.Lock) | level.Mods&^x11.Shift, k.LockedGroup}
+				if level.Relevant&x11.Shift != 0 {
+					s.shift = level.Mods&x11.Shift != 0
+				}
+				cost := 2 * bits.OnesCount8(uint8(level.Mods))
+				if group != k.Group%groups {
+					s.group = group
+					cost += 32
+				}
+				if key != place {
+					cost += 8
+					// Programs treat the keypad apart, and some ignore the keys that few keyboards have.
+					if onKeypad(level.Sym) || key > keycodeAt("IntlBackslash") {
+						cost += 8
+					}
+				}
+				if !found || cost < lowest {
+					best, found, lowest = s, true, cost
+				}
+			}
+		}
+	}
+	return best, found
+}
+
+// findNamed returns the key that means what code names, wherever the owner has moved it, or else 0.
+func findNamed(k *x11.Keyboard, code string) byte {
+	sym, place := keyTable[code].sym, keycodeAt(code)
+	if sym == 0 || k.Sym(place, 0, 0) == sym {
+		return place
+	}
+	for key := range 256 {
+		if k.Sym(byte(key), 0, 0) == sym {
+			return byte(key)
+		}
+	}
+	// Many layouts make the right Alt an AltGr, and some the right Ctrl another shift.
+	if left, ok := map[string]string{"AltRight": "AltLeft", "ControlRight": "ControlLeft"}[code]; ok {
+		return findNamed(k, left)
+	}
+	return place
+}

@@ -1,0 +1,273 @@
+package input
+
+import (
+	"context"
+	"image"
+	"net"
+	"sync"
+	"time"
+
+	"porthole/app/input/x11"
+)
+
+func systemBackend() backend { return backend{open: openXTest, watch: watchX11} }
+
+const (
+	// closePatience is how long Close waits for a stuck server. The next start releases what it could not.
+	closePatience = 500 * time.Millisecond
+	// backlog is how many calls may be ahead of the server, all of which Close has to wait for.
+	backlog = 16
+	// maxClicks bounds the wheel clicks of one call, for the same reason.
+	maxClicks = 32
+)
+
+// xButtons are the X numbers of the Buttons.
+var xButtons = [buttonCount]byte{Left: 1, Right: 3, Middle: 2, Back: 8, Forward: 9}
+
+// xtest injects through the XTEST extension.
+type xtest struct {
+	conn    *x11.Conn
+	devices x11.Devices
+
+	mu       sync.Mutex
+	closed   bool
+	used     bool
+	ahead    int
+	keys     map[byte]bool
+	buttons  [buttonCount]byte // what was pressed for each
+	scrolled image.Point       // pixels not yet turned into clicks
+	heading  image.Point
+	loans    loans
+	tidy     *time.Timer
+}
+
+func openXTest(ctx context.Context) (injector, error) {
+	conn, err := x11.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	devices, err := conn.FakeDevices()
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	x := &xtest{conn: conn, devices: devices, keys: map[byte]bool{}}
+	// A failure here is the connection's, which the next event or the watcher reports.
+	x.tidy = time.AfterFunc(giveBackAfter, func() { _ = x.send(x.giveBack) })
+	x.tidy.Stop()
+	return x, nil
+}
+
+// send writes the requests that queue makes.
+func (x *xtest) send(queue func() error) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.closed {
+		return net.ErrClosed
+	}
+	x.used = true
+	if err := queue(); err != nil {
+		return err
+	}
+	if x.ahead++; x.ahead%backlog == 0 {
+		return x.conn.Sync()
+	}
+	return x.conn.Flush()
+}
+
+// withKeyboard is send with the layout and state of this moment. Asking each time takes a tenth of a
+// millisecond, and is never stale.
+func (x *xtest) withKeyboard(queue func(*x11.Keyboard) error) error {
+	return x.send(func() error {
+		k, err := x.conn.Keyboard(x.devices.Keyboard)
+		if err != nil {
+			return err
+		}
+		return queue(k)
+	})
+}
+
+func (x *xtest) fake(action x11.Action, detail byte) {
+	x.conn.Fake(x11.Event{Action: action, Detail: detail}, image.Point{})
+}
+
+func (x *xtest) Prepare(text []rune) (ready int, wait time.Duration, err error) {
+	err = x.withKeyboard(func(k *x11.Keyboard) (err error) {
+		if ready, wait, err = x.loans.borrow(x.conn, k, text); wait > 0 {
+			x.tidy.Reset(giveBackAfter)
+		}
+		return err
+	})
+	return ready, wait, err
+}
+
+func (x *xtest) Press(key Key) (pressed hostKey, err error) {
+	err = x.withKeyboard(func(k *x11.Keyboard) error {
+		s := stroke{keycodeAt(key.Code), k.Held&x11.Shift != 0, k.Locked, k.LockedGroup}
+		switch {
+		case key.Char != 0:
+			s, _ = findChar(k, key.Char, s.key)
+			if x.loans.touch(key.Char, time.Now()) {
+				x.tidy.Reset(giveBackAfter)
+			}
+		case !key.Physical:
+			s.key = findNamed(k, key.Code)
+		}
+		if s.key != 0 {
+			x.strike(k, s)
+		}
+		pressed = hostKey(s.key)
+		return nil
+	})
+	return pressed, err
+}
+
+// strike presses a key in the state that it needs, and puts the state back in the same write.
+func (x *xtest) strike(k *x11.Keyboard, s stroke) {
+	if x.keys[s.key] {
+		x.fake(x11.KeyRelease, s.key) // two of the viewer's keys can be one here
+	}
+	switch shifted := k.Held&x11.Shift != 0; {
+	case s.shift && !shifted:
+		shift := findNamed(k, "ShiftLeft")
+		x.fake(x11.KeyPress, shift)
+		defer x.fake(x11.KeyRelease, shift)
+	case shifted && !s.shift:
+		for _, shift := range []byte{findNamed(k, "ShiftLeft"), findNamed(k, "ShiftRight")} {
+			if x.keys[shift] {
+				x.fake(x11.KeyRelease, shift)
+				defer x.fake(x11.KeyPress, shift)
+			}
+		}
+	}
+	if s.locked != k.Locked || s.group != k.LockedGroup {
+		x.conn.SetLocks(s.locked, s.group)
+		defer x.conn.SetLocks(k.Locked, k.LockedGroup)
+	}
+	// The server decides whether a key will repeat at the moment when it goes down.
+	if k.Repeats {
+		x.conn.SetRepeat(false)
+		defer x.conn.SetRepeat(true)
+	}
+	x.fake(x11.KeyPress, s.key)
+	x.keys[s.key] = true
+}
+
+func (x *xtest) Release(key hostKey) error {
+	return x.send(func() error {
+		delete(x.keys, byte(key))
+		x.fake(x11.KeyRelease, byte(key))
+		return nil
+	})
+}
+
+func (x *xtest) Move(to image.Point) error {
+	return x.send(func() error {
+		x.conn.Fake(x11.Event{Action: x11.Motion}, to)
+		return nil
+	})
+}
+
+func (x *xtest) Button(b Button, down bool) error {
+	return x.send(func() (err error) {
+		if x.buttons[b] != 0 {
+			x.fake(x11.ButtonRelease, x.buttons[b])
+			x.buttons[b] = 0
+		}
+		if down {
+			if x.buttons[b], err = x.conn.ButtonFor(xButtons[b]); err == nil {
+				x.fake(x11.ButtonPress, x.buttons[b])
+			}
+		}
+		return err
+	})
+}
+
+// Scroll gathers pixels into wheel clicks, the only scrolling that XTEST has.
+func (x *xtest) Scroll(by image.Point) error {
+	const up, down, left, right = 4, 5, 6, 7
+	return x.send(func() error {
+		if err := x.turnWheel(by.Y, &x.scrolled.Y, &x.heading.Y, up, down); err != nil {
+			return err
+		}
+		return x.turnWheel(by.X, &x.scrolled.X, &x.heading.X, left, right)
+	})
+}
+
+// turnWheel clicks at half a notch, so that a short stroke does something and the error never grows.
+func (x *xtest) turnWheel(by int, owed, heading *int, backward, forward byte) error {
+	if by == 0 {
+		return nil
+	}
+	sign, button := 1, forward
+	if by < 0 {
+		sign, button = -1, backward
+	}
+	if sign != *heading {
+		*owed, *heading = 0, sign
+	}
+	*owed += by * sign
+	clicks := (*owed + notch/2) / notch
+	if *owed -= clicks * notch; clicks == 0 {
+		return nil
+	}
+	button, err := x.conn.ButtonFor(button)
+	if err != nil {
+		return err
+	}
+	for range min(clicks, maxClicks) {
+		x.fake(x11.ButtonPress, button)
+		x.fake(x11.ButtonRelease, button)
+	}
+	return nil
+}
+
+func (x *xtest) Reset() error {
+	return x.send(func() error {
+		x.releaseCommon()
+		return nil
+	})
+}
+
+func (x *xtest) releaseCommon() {
+	for _, modifier := range []string{"Shift", "Control", "Alt", "Meta"} {
+		for _, key := range []byte{keycodeAt(modifier + "Left"), keycodeAt(modifier + "Right")} {
+			delete(x.keys, key)
+			x.fake(x11.KeyRelease, key)
+		}
+	}
+	for _, button := range xButtons[:Back] {
+		x.fake(x11.ButtonRelease, button)
+	}
+}
+
+func (x *xtest) giveBack() error {
+	bound := x.loans.bindings()
+	x.loans = nil
+	return giveBack(x.conn, x.devices.Keyboard, bound)
+}
+
+func (x *xtest) Close() {
+	x.conn.Hurry(closePatience)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	defer x.conn.Close()
+	x.closed = true
+	x.tidy.Stop()
+	if !x.used {
+		return
+	}
+	for key := range x.keys {
+		x.fake(x11.KeyRelease, key)
+	}
+	for _, button := range x.buttons {
+		if button != 0 {
+			x.fake(x11.ButtonRelease, button)
+		}
+	}
+	x.releaseCommon()
+	// The server drops the unread requests of a client that has gone, so wait for it.
+	if x.giveBack() == nil {
+		_ = x.conn.Sync()
+	}
+}

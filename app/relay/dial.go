@@ -73,10 +73,7 @@ func (t Target) dial(ctx context.Context, path, hostID, credential string) (*soc
 }
 
 func (t Target) transport() *http.Transport {
-	proxy := t.Proxy
-	if proxy == nil {
-		proxy = httpproxy.FromEnvironment().ProxyFunc()
-	}
+	proxy := httpproxy.FromEnvironment().ProxyFunc()
 	return &http.Transport{
 		Proxy:           func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
 		TLSClientConfig: t.TLS,

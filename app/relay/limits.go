@@ -7,7 +7,10 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // Limits bounds what a relay holds. A zero field takes its value from DefaultLimits.
@@ -17,6 +20,7 @@ type Limits struct {
 	ViewersPerHost int // the same for one host; only viewers that the host accepted count
 	Handshakes     int // connections that are not yet a registered host or a joined viewer
 	Attempts       int // a second, from one address: viewers of one host, or wrong tokens
+	Megabits       int // a second, for each stream and direction; by default there is no limit
 }
 
 // DefaultLimits suits a small server.
@@ -29,7 +33,16 @@ func (l Limits) withDefaults() Limits {
 		ViewersPerHost: cmp.Or(l.ViewersPerHost, DefaultLimits.ViewersPerHost),
 		Handshakes:     cmp.Or(l.Handshakes, DefaultLimits.Handshakes),
 		Attempts:       cmp.Or(l.Attempts, DefaultLimits.Attempts),
+		Megabits:       l.Megabits,
 	}
+}
+
+// throttle returns what holds one direction of a stream to its rate, or nil if there is none.
+func (l Limits) throttle() *rate.Limiter {
+	if l.Megabits == 0 {
+		return nil
+	}
+	return rate.NewLimiter(rate.Limit(l.Megabits)*1e6/8, MaxMessage)
 }
 
 // network is what counts as one address: an IPv6 subscriber has a whole /64.
@@ -47,6 +60,8 @@ type lobby struct {
 	crowds map[netip.Prefix][]*guest // oldest first
 	guests map[any]*guest
 	serial uint64
+
+	evicted atomic.Uint64
 }
 
 type guest struct {
@@ -79,6 +94,7 @@ func (l *lobby) enter(key any, from netip.Addr, evict func()) {
 	}
 	oldest := largest[0]
 	l.remove(oldest)
+	l.evicted.Add(1)
 	oldest.evict()
 }
 

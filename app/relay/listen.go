@@ -120,7 +120,7 @@ func (l *Listener) read() {
 	for err == nil {
 		err = l.readOffer()
 	}
-	l.end(fmt.Errorf("lost the relay: %w", err))
+	l.end(err)
 	if errors.Is(context.Cause(l.ctx), errListenerClosed) {
 		return // offers that nobody accepted hold nothing
 	}

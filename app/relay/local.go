@@ -14,7 +14,7 @@ import (
 
 // LocalLink is the address at which a browser finds what ServeLocal serves on l.
 func LocalLink(l net.Listener, link secure.Link) secure.Link {
-	link.Base = &url.URL{Scheme: "http", Host: l.Addr().String()}
+	link.Base = &url.URL{Scheme: "http", Host: l.Addr().String(), Path: "/"}
 	return link
 }
 

@@ -31,6 +31,15 @@ var pageHeaders = map[string]string{
 	"Cache-Control":                "no-cache", // with the ETag: a new version shows at once, the same one costs nothing
 }
 
+// contentTypes spares loading the system's table, which is large, and may be wrong where browsers insist.
+var contentTypes = map[string]string{
+	".html": "text/html; charset=utf-8",
+	".js":   "text/javascript; charset=utf-8",
+	".css":  "text/css; charset=utf-8",
+	".json": "application/json",
+	".svg":  "image/svg+xml",
+}
+
 // pages serves the viewer's files under any prefix.
 type pages struct{ files fs.FS }
 
@@ -53,8 +62,8 @@ func (p pages) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if path.Base(name) == indexPage {
 			content = append(content, "<script>"+addSlash+"</script>\n"...)
 		}
-		if path.Ext(name) == ".js" { // a system's own table may say otherwise, and modules insist
-			w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+		if contentType, known := contentTypes[path.Ext(name)]; known {
+			w.Header().Set("Content-Type", contentType)
 		}
 		w.Header().Set("ETag", fmt.Sprintf("%q", digest(content)))
 		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))

@@ -129,12 +129,12 @@ func (s *Server) seat(h *host) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch limits := s.options.Limits; {
-	case s.streams >= limits.Viewers:
+	case s.viewers >= limits.Viewers:
 		return refusal{ErrBusy, fmt.Sprintf("it carries at most %d viewers", limits.Viewers)}
 	case h.viewers >= limits.ViewersPerHost:
 		return refusal{ErrBusy, fmt.Sprintf("it carries at most %d viewers of one host", limits.ViewersPerHost)}
 	}
-	s.streams++
+	s.viewers++
 	h.viewers++
 	return nil
 }
@@ -142,7 +142,7 @@ func (s *Server) seat(h *host) error {
 func (s *Server) unseat(h *host) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.streams--
+	s.viewers--
 	h.viewers--
 }
 
@@ -159,6 +159,7 @@ func (s *Server) join(near, far *socket) {
 // is written: so a slow reader pushes back on its own sender, and nothing is dropped.
 func (s *Server) forward(from, to *socket) {
 	from.ws.SetReadLimit(MaxMessage)
+	throttle := s.options.Limits.throttle()
 	for {
 		message, err := from.receive()
 		if err != nil {
@@ -171,5 +172,8 @@ func (s *Server) forward(from, to *socket) {
 			return
 		}
 		s.forwarded.Add(uint64(len(message)))
+		if throttle != nil {
+			_ = throttle.WaitN(s.ctx, len(message)) // fails only when the relay is closing
+		}
 	}
 }

@@ -41,8 +41,8 @@ const (
 	// link goes unnoticed, and the pings also keep proxies from closing an idle registration.
 	pingInterval = 3 * time.Second
 	pongTimeout  = 6 * time.Second
-	// hostSilence is how long a relay keeps a host that no longer pings.
-	hostSilence = 20 * time.Second
+	// hostSilence is how long a relay keeps a host that no longer pings: a little longer than the host itself waits.
+	hostSilence = 12 * time.Second
 )
 
 // Messages of a registration, after the challenge and its proof. Each starts with its kind.
@@ -55,7 +55,7 @@ const (
 	ticketSize = 26
 )
 
-// Why a relay turns somebody away. Test for them with errors.Is.
+// Why a connection to a relay ends. Test for them with errors.Is.
 var (
 	ErrWrongToken = errors.New("the relay does not accept this token")
 	ErrWrongKey   = errors.New("the relay was not shown this host's key")
@@ -64,6 +64,8 @@ var (
 	ErrRefused    = errors.New("the host does not know this link")
 	ErrBusy       = errors.New("the relay is at a limit")
 	ErrVersion    = errors.New("the relay speaks another version of Porthole's protocol")
+	ErrTooLarge   = errors.New("a message was larger than the relay allows")
+	ErrClosed     = errors.New("the connection to the relay was closed")
 
 	errMalformed = errors.New("malformed relay message")
 )
@@ -102,7 +104,7 @@ func closeCode(err error) (code websocket.StatusCode, detail string) {
 	return websocket.StatusNormalClosure, ""
 }
 
-// explain undoes closeCode.
+// explain undoes closeCode, and gives every other end of a connection plain words.
 func explain(err error) error {
 	closed, _ := errors.AsType[websocket.CloseError](err)
 	for kind, code := range closeCodes {
@@ -114,7 +116,10 @@ func explain(err error) error {
 			return refusal{kind, printable(closed.Reason)}
 		}
 	}
-	return err
+	if closed.Code == websocket.StatusMessageTooBig || errors.Is(err, websocket.ErrMessageTooBig) {
+		return ErrTooLarge
+	}
+	return ErrClosed
 }
 
 // printable makes a peer's words safe for a terminal or a menu.

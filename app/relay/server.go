@@ -46,13 +46,13 @@ type Server struct {
 	mu      sync.Mutex
 	hosts   map[string]*host   // by id
 	waiting map[string]*waiter // by ticket
-	streams int
+	viewers int
 	refused map[string]uint64
 }
 
 // Stats is what a relay holds now, and has done since it started.
 type Stats struct {
-	Hosts, Streams, Handshakes int
+	Hosts, Viewers, Handshakes int
 	Bytes                      uint64            // forwarded, in both directions
 	Refused                    map[string]uint64 // by reason
 }
@@ -140,10 +140,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stats := Stats{len(s.hosts), s.streams, s.lobby.len(), s.forwarded.Load(), map[string]uint64{}}
+	stats := Stats{len(s.hosts), s.viewers, s.lobby.len(), s.forwarded.Load(), map[string]uint64{}}
 	for _, reason := range refusalNames {
 		stats.Refused[reason] = s.refused[reason]
 	}
+	stats.Refused[refusalNames[ErrBusy]] += s.lobby.evicted.Load()
 	return stats
 }
 

@@ -20,6 +20,8 @@ const (
 	stallTimeout = 90 * time.Second
 	// stallRenewal is how often a busy socket moves its deadline: far less often than it writes.
 	stallRenewal = 10 * time.Second
+	// linger is how long last words get to cross a slow link. Closing sooner could reset the connection beneath them.
+	linger = 3 * time.Second
 )
 
 // socket is a WebSocket on which a message costs one write and no allocation, timer or goroutine.
@@ -80,11 +82,11 @@ func (s *socket) abort() {
 }
 
 // expire leaves a moment to read what has already arrived.
-func (s *socket) expire() { _ = s.raw.SetReadDeadline(time.Now().Add(time.Second)) }
+func (s *socket) expire() { _ = s.raw.SetReadDeadline(time.Now().Add(linger)) }
 
 // dismiss tells the peer why the connection ends, and waits a moment for it to agree.
 func (s *socket) dismiss(why error) {
-	giveUp := time.AfterFunc(time.Second, func() { _ = s.raw.Close() })
+	giveUp := time.AfterFunc(linger, func() { _ = s.raw.Close() })
 	defer giveUp.Stop()
 	_ = s.ws.Close(closeCode(why))
 	s.abort()

@@ -27,13 +27,12 @@ var (
 	pastedWrapping = "\"'`<>(),; \u201c\u201d\u2018\u2019\u200b\ufeff"
 )
 
-// Target is a relay as a host dials it.
+// Target is a relay as a host dials it: through HTTPS_PROXY, unless NO_PROXY names it or it is on loopback.
 type Target struct {
 	URL   *url.URL // where the relay serves the viewer, and so the base of this host's links
 	Token string
 
-	TLS   *tls.Config                      // nil trusts the system's authorities
-	Proxy func(*url.URL) (*url.URL, error) // nil follows HTTPS_PROXY and NO_PROXY
+	TLS *tls.Config // nil trusts the system's authorities
 }
 
 // NewToken makes a token of 128 random bits.
@@ -48,7 +47,12 @@ func CheckToken(token string) error {
 }
 
 // Paste returns the one string that sets up a host: https://relay.example.com/#relay=TOKEN.
-func (t Target) Paste() string { return t.URL.String() + "#" + tokenPrefix + url.QueryEscape(t.Token) }
+func (t Target) Paste() string {
+	if t.Token == "" {
+		return t.URL.String()
+	}
+	return t.URL.String() + "#" + tokenPrefix + strings.ReplaceAll(url.QueryEscape(t.Token), "+", "%20")
+}
 
 // String returns the address without the token.
 func (t Target) String() string { return t.URL.Redacted() }
@@ -63,7 +67,7 @@ func ParseTarget(text string) (Target, error) {
 		return Target{}, fmt.Errorf("a relay's address is at most %d characters long", maxTargetSize)
 	}
 	text = strings.Trim(strings.TrimSpace(text), pastedWrapping)
-	address, fragment, _ := strings.Cut(text, "#")
+	address, fragment, _ := strings.Cut(strings.Replace(text, "%23"+tokenPrefix, "#"+tokenPrefix, 1), "#")
 	base, err := parseAddress(address)
 	if err != nil || fragment == "" {
 		return Target{URL: base}, err
@@ -73,7 +77,7 @@ func ParseTarget(text string) (Target, error) {
 	if len(fragment) < len(tokenPrefix) || !strings.EqualFold(fragment[:len(tokenPrefix)], tokenPrefix) {
 		return Target{}, errors.New("this looks like a link to a screen; a relay's address ends in #relay= and its token")
 	}
-	token, err := url.QueryUnescape(fragment[len(tokenPrefix):])
+	token, err := url.PathUnescape(fragment[len(tokenPrefix):])
 	if err != nil || CheckToken(token) != nil {
 		return Target{}, errors.New("the token after #relay= is missing or damaged; copy the whole line again")
 	}

@@ -1,0 +1,110 @@
+// Package config keeps what Porthole stores for its owner: the settings, which only the owner
+// edits, and versioned JSON files, which only Porthole writes. All of it is in one Folder, so a
+// folder is an installation.
+package config
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+)
+
+// FormatVersion is written into every stored file. A file with a higher one is refused.
+const FormatVersion = 1
+
+const lockFile = "lock"
+
+// ErrRunning means that another Porthole holds the folder.
+var ErrRunning = errors.New("another Porthole is already running for this user")
+
+// Folder is the path of an installation's folder.
+type Folder string
+
+// UserFolder returns the current user's folder, and makes it if need be.
+func UserFolder() (Folder, error) {
+	base, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the configuration folder: %w", err)
+	}
+	path := filepath.Join(base, "porthole")
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return "", fmt.Errorf("cannot make the configuration folder: %w", err)
+	}
+	return Folder(path), nil
+}
+
+// Path returns the path of a file in the folder.
+func (f Folder) Path(name string) string { return filepath.Join(string(f), name) }
+
+// Lock claims the folder until unlock is called or the process dies.
+func (f Folder) Lock() (unlock func(), err error) {
+	lock := flock.New(f.Path(lockFile))
+	// A command may hold the lock for an instant, to learn whether an agent does.
+	ctx, cancel := context.WithTimeout(context.Background(), 300*time.Millisecond)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrRunning
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", f, err)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// Locked reports whether some process holds the folder.
+func (f Folder) Locked() bool {
+	lock := flock.New(f.Path(lockFile))
+	defer func() { _ = lock.Unlock() }()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+type envelope struct {
+	Version int             `json:"version"`
+	Data    json.RawMessage `json:"data"`
+}
+
+// Store replaces a file with value, atomically. Only the owner can read a new file.
+func (f Folder) Store(name string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	text, err := json.MarshalIndent(envelope{FormatVersion, data}, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := atomic.WriteFile(f.Path(name), bytes.NewReader(append(text, '\n'))); err != nil {
+		return fmt.Errorf("cannot save %s: %w", f.Path(name), err)
+	}
+	return nil
+}
+
+// Load reads what Store wrote. For a missing file the error wraps fs.ErrNotExist.
+func (f Folder) Load(name string, value any) error {
+	text, err := readText(f.Path(name), maxStoredSize)
+	if err != nil {
+		return err
+	}
+	var stored envelope
+	err = json.Unmarshal(text, &stored)
+	switch {
+	case stored.Version > FormatVersion:
+		return fmt.Errorf("%s has format version %d: it needs a newer Porthole", f.Path(name), stored.Version)
+	case err == nil && stored.Version < 1:
+		err = errors.New("it has no format version")
+	case err == nil:
+		err = json.Unmarshal(stored.Data, value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is damaged (%w): restore it, or move it away to start afresh", f.Path(name), err)
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+// Drawing touches only what has changed. That keeps the keyboard's focus and the screen reader's
+// place, and keeps this page from making frames for a viewer who is looking at it.
+
+import { act } from './api.js';
+import { translate } from './messages.js';
+
+/**
+ * @param {string} selector
+ * @param {ParentNode} [within]
+ */
+export function find(selector, within = document) {
+  return /** @type {HTMLElement} */ (within.querySelector(selector));
+}
+
+/** @param {string} selector */
+export function findInput(selector) {
+  return /** @type {HTMLInputElement} */ (find(selector));
+}
+
+/**
+ * @param {Element} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ * @param {string} value
+ */
+export function setAttribute(element, name, value) {
+  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
+/** @param {string} template its selector */
+export function instantiate(template) {
+  const row = /** @type {HTMLElement} */ (find('*', /** @type {HTMLTemplateElement} */ (find(template)).content).cloneNode(true));
+  translate(row);
+  return row;
+}
+
+/**
+ * Gives a list one row for each item, keeping the rows that it has.
+ * @template Item
+ * @param {HTMLElement} list
+ * @param {string} template
+ * @param {Item[]} items
+ * @param {(item: Item) => string | number} keyOf
+ * @param {(row: HTMLElement, item: Item) => void} fill
+ */
+export function setRows(list, template, items, keyOf, fill) {
+  const wanted = new Map(items.map((item) => [String(keyOf(item)), item]));
+  const kept = new Map();
+  for (const row of /** @type {HTMLElement[]} */ ([...list.children])) {
+    if (wanted.has(row.dataset.key ?? '')) kept.set(row.dataset.key, row);
+    else row.remove();
+  }
+  [...wanted].forEach(([key, item], place) => {
+    const row = kept.get(key) ?? instantiate(template);
+    row.dataset.key = key;
+    fill(row, item);
+    if (list.children[place] !== row) list.insertBefore(row, list.children[place] ?? null);
+  });
+}
+
+const TOAST_MS = 5000;
+let toastTimer = 0;
+
+/** @param {string} text */
+export function toast(text) {
+  setText(find('#toast'), text);
+  clearTimeout(toastTimer);
+  toastTimer = window.setTimeout(() => setText(find('#toast'), ''), TOAST_MS);
+}
+
+/**
+ * Sends an action and shows its error, beside the form if there is one.
+ * @param {import('./api.js').Action} action
+ * @param {HTMLElement} [errorLine]
+ * @returns the outcome, or null if it failed
+ */
+export async function perform(action, errorLine) {
+  if (errorLine) setText(errorLine, '');
+  try {
+    return await act(action);
+  } catch (error) {
+    const { message } = /** @type {Error} */ (error);
+    if (errorLine) setText(errorLine, message);
+    else toast(message);
+    return null;
+  }
+}

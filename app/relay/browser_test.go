@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"porthole/app/relay"
-	"porthole/app/relay/relaytest"
 	"porthole/app/secure"
+	"porthole/build/relayrig"
 	"porthole/build/rig"
 )
 
@@ -43,7 +43,7 @@ func connectIn(browser *rig.Browser, page string) string {
 func TestTheBrowserShakesHandsWithGo(t *testing.T) {
 	t.Parallel()
 	r, browser := startChannelPage(t, relay.Limits{ViewersPerHost: 1})
-	link := relaytest.StartHost(t, r.Target, relaytest.Echo).Link
+	link := relayrig.StartHost(t, r.Target, relayrig.Echo).Link
 	// Through another port, as behind any TCP proxy.
 	if reason := connectIn(browser, rig.StartProxy(t, r.URL.Host).Via(link.String())); reason != "" {
 		t.Fatal(reason)
@@ -85,7 +85,7 @@ func TestADishonestRelayLearnsNothingAndGetsNoRecordThrough(t *testing.T) {
 	t.Parallel()
 	r, browser := startChannelPage(t, relay.Limits{})
 	heard := make(chan []string, 1) // by the host, once its channel has ended
-	link := relaytest.StartHost(t, r.Target, func(ctx context.Context, channel *secure.Channel) {
+	link := relayrig.StartHost(t, r.Target, func(ctx context.Context, channel *secure.Channel) {
 		var records []string
 		for {
 			record, err := channel.Receive(ctx)
@@ -97,13 +97,13 @@ func TestADishonestRelayLearnsNothingAndGetsNoRecordThrough(t *testing.T) {
 			_ = channel.Send(ctx, record)
 		}
 	}).Link
-	meddler := relaytest.StartMeddler(t, r.URL)
+	meddler := relayrig.StartMeddler(t, r.URL)
 	link.Base = meddler.URL
 
 	const say = `channel.send(new TextEncoder().encode(%q));`
 	const hear = `channel.receive().then(record => record ? new TextDecoder().decode(record.data) : 'closed')`
-	for name, meddle := range relaytest.Meddlings {
-		for _, direction := range []int{relaytest.ToHost, relaytest.ToViewer} {
+	for name, meddle := range relayrig.Meddlings {
+		for _, direction := range []int{relayrig.ToHost, relayrig.ToViewer} {
 			if reason := connectIn(browser, link.String()); reason != "" {
 				t.Fatal(reason)
 			}
@@ -113,17 +113,17 @@ func TestADishonestRelayLearnsNothingAndGetsNoRecordThrough(t *testing.T) {
 			if before != "password" || after != "closed" {
 				t.Errorf("%s, direction %d: the browser got %q, then %q", name, direction, before, after)
 			}
-			if got := <-heard; direction == relaytest.ToHost && !slices.Equal(got, []string{"password"}) {
+			if got := <-heard; direction == relayrig.ToHost && !slices.Equal(got, []string{"password"}) {
 				t.Errorf("%s: the host got %q", name, got)
 			}
 		}
 	}
-	if bytes.Contains(bytes.Join(slices.Concat(meddler.Recorded(relaytest.ToHost), meddler.Recorded(relaytest.ToViewer)), nil), []byte("password")) {
+	if bytes.Contains(bytes.Join(slices.Concat(meddler.Recorded(relayrig.ToHost), meddler.Recorded(relayrig.ToViewer)), nil), []byte("password")) {
 		t.Error("the relay could read a record")
 	}
 
-	earlierReply := meddler.Recorded(relaytest.ToViewer)[0]
-	meddler.Next(relaytest.ToViewer, func([][]byte) [][]byte { return [][]byte{earlierReply} })
+	earlierReply := meddler.Recorded(relayrig.ToViewer)[0]
+	meddler.Next(relayrig.ToViewer, func([][]byte) [][]byte { return [][]byte{earlierReply} })
 	if got := connectIn(browser, link.String()); got != "unreachable" {
 		t.Errorf("a relay that posed as the host gave %q", got)
 	}
@@ -132,16 +132,16 @@ func TestADishonestRelayLearnsNothingAndGetsNoRecordThrough(t *testing.T) {
 func TestNginxServesTheRelayUnderASubPathPastItsIdleTimeOut(t *testing.T) {
 	t.Parallel()
 	r, browser := startChannelPage(t, relay.Limits{})
-	shipped := relaytest.Shipped(t, "nginx-location.conf", "127.0.0.1:8480", r.URL.Host, "/porthole/ {", "/a/b/ {")
+	shipped := relayrig.Shipped(t, "nginx-location.conf", "127.0.0.1:8480", r.URL.Host, "/porthole/ {", "/a/b/ {")
 	address := rig.FreeAddress(t)
-	relaytest.StartNginx(t, address, "server { listen "+address+"; proxy_read_timeout 5s; proxy_send_timeout 5s;\n"+shipped+
+	relayrig.StartNginx(t, address, "server { listen "+address+"; proxy_read_timeout 5s; proxy_send_timeout 5s;\n"+shipped+
 		// The other ways in which people write it: stripping the prefix, and without the last slash.
 		strings.NewReplacer("/a/b/ {", "/c/d/ {", r.URL.Host, r.URL.Host+"/").Replace(shipped)+
 		strings.NewReplacer("/a/b/ {", "/e/f {", r.URL.Host, r.URL.Host+"/").Replace(shipped)+
 		strings.NewReplacer("/a/b/ {", "/g/h {").Replace(shipped)+"}")
 
 	target := relay.Target{URL: &url.URL{Scheme: "http", Host: address, Path: "/a/b/"}, Token: r.Token}
-	host := relaytest.StartHost(t, target, relaytest.Echo)
+	host := relayrig.StartHost(t, target, relayrig.Echo)
 	for _, path := range []string{"/a/b", "/a/b/", "/c/d", "/c/d/", "/e/f", "/e/f/", "/g/h", "/g/h/"} {
 		browser.Open("http://" + address + path + "#" + host.Link.Fragment())
 		browser.WaitFor(`location.pathname.endsWith('/') && document.readyState === 'complete'`)
@@ -150,5 +150,5 @@ func TestNginxServesTheRelayUnderASubPathPastItsIdleTimeOut(t *testing.T) {
 		}
 	}
 	rig.Never(t, 7*time.Second, "the idle registration to end", func() bool { return len(host.Lost) > 0 })
-	relaytest.CheckEcho(t, host.Link)
+	relayrig.CheckEcho(t, host.Link)
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"porthole/app/relay"
-	"porthole/app/relay/relaytest"
 	"porthole/app/secure"
+	"porthole/build/relayrig"
 	"porthole/build/rig"
 )
 
@@ -24,13 +24,13 @@ func wantListenFailure(t *testing.T, target relay.Target, words string) {
 }
 
 func TestAHostVerifiesTheRelaysCertificate(t *testing.T) {
-	good := startRelay(t, relay.Options{}, relaytest.LoopbackCertificate(t))
-	relaytest.CheckEcho(t, relaytest.StartHost(t, good.Target, relaytest.Echo).Link)
+	good := startRelay(t, relay.Options{}, relayrig.LoopbackCertificate(t))
+	relayrig.CheckEcho(t, relayrig.StartHost(t, good.Target, relayrig.Echo).Link)
 	good.TLS = nil
 	for cause, r := range map[string]testRelay{
 		"unknown authority": good,
-		"expired":           startRelay(t, relay.Options{}, relaytest.NewCertificate(t, "127.0.0.1", time.Now().Add(-time.Minute))),
-		"not 127.0.0.1":     startRelay(t, relay.Options{}, relaytest.NewCertificate(t, "127.0.0.2", time.Now().Add(time.Hour))),
+		"expired":           startRelay(t, relay.Options{}, relayrig.NewCertificate(t, "127.0.0.1", time.Now().Add(-time.Minute))),
+		"not 127.0.0.1":     startRelay(t, relay.Options{}, relayrig.NewCertificate(t, "127.0.0.2", time.Now().Add(time.Hour))),
 	} {
 		wantListenFailure(t, r.Target, relay.ErrCertificate.Error())
 		wantListenFailure(t, r.Target, cause)
@@ -51,13 +51,13 @@ func TestAnAddressThatIsNoRelayIsReportedAsThat(t *testing.T) {
 
 func TestAHostDialsThroughHTTPSProxy(t *testing.T) {
 	// Loopback addresses bypass any proxy. 0.0.0.0 does not, and leads to the same port on loopback.
-	r := startRelay(t, relay.Options{}, relaytest.NewCertificate(t, "0.0.0.0", time.Now().Add(time.Hour)))
+	r := startRelay(t, relay.Options{}, relayrig.NewCertificate(t, "0.0.0.0", time.Now().Add(time.Hour)))
 	target := via(r.Target, strings.Replace(r.URL.Host, "127.0.0.1", "0.0.0.0", 1))
 	t.Setenv("NO_PROXY", "")
 	t.Setenv("no_proxy", "")
 	for scheme, command := range map[string]func(port string) []string{
 		"http": func(port string) []string {
-			return []string{"tinyproxy", "-d", "-c", relaytest.WriteFile(t, "tinyproxy.conf", "Listen 127.0.0.1\nPort "+port+"\nTimeout 60\nMaxClients 10\nBasicAuth me sesame\n")}
+			return []string{"tinyproxy", "-d", "-c", relayrig.WriteFile(t, "tinyproxy.conf", "Listen 127.0.0.1\nPort "+port+"\nTimeout 60\nMaxClients 10\nBasicAuth me sesame\n")}
 		},
 		"socks5": func(port string) []string {
 			return []string{"microsocks", "-i", "127.0.0.1", "-p", port, "-u", "me", "-P", "sesame"}
@@ -73,9 +73,9 @@ func TestAHostDialsThroughHTTPSProxy(t *testing.T) {
 		t.Setenv("HTTPS_PROXY", fmt.Sprintf("%s://me:wrong@%s", scheme, meter.Address))
 		wantListenFailure(t, target, meter.Address)
 		t.Setenv("HTTPS_PROXY", fmt.Sprintf("%s://me:sesame@%s", scheme, meter.Address))
-		link := relaytest.StartHost(t, target, relaytest.Echo).Link
+		link := relayrig.StartHost(t, target, relayrig.Echo).Link
 		link.Base = r.URL
-		relaytest.CheckEcho(t, link)
+		relayrig.CheckEcho(t, link)
 		rig.Eventually(t, "the record to count as passing through "+args[0], func() bool { return meter.BytesUp() > secure.MaxRecord })
 	}
 }
@@ -84,12 +84,12 @@ func TestASilentlyDeadLinkEndsTheRegistrationAndItsStreams(t *testing.T) {
 	t.Parallel()
 	r := startRelay(t, relay.Options{})
 	wire, ended := rig.StartProxy(t, r.URL.Host), make(chan struct{})
-	host := relaytest.StartHost(t, via(r.Target, wire.Address), func(ctx context.Context, channel *secure.Channel) {
-		relaytest.Echo(ctx, channel)
+	host := relayrig.StartHost(t, via(r.Target, wire.Address), func(ctx context.Context, channel *secure.Channel) {
+		relayrig.Echo(ctx, channel)
 		close(ended)
 	})
 	host.Link.Base = r.URL
-	channel := relaytest.CheckEcho(t, host.Link)
+	channel := relayrig.CheckEcho(t, host.Link)
 	wire.Stall()
 	wantError(t, <-host.Lost, relay.ErrSilent)
 	<-ended

@@ -13,8 +13,8 @@ import (
 	"github.com/coder/websocket"
 
 	"porthole/app/relay"
-	"porthole/app/relay/relaytest"
 	"porthole/app/secure"
+	"porthole/build/relayrig"
 	"porthole/build/rig"
 )
 
@@ -45,7 +45,7 @@ func wantLimit(t *testing.T, err error, words string) {
 
 func TestTheTokenAloneDoesNotTakeAHostsPlace(t *testing.T) {
 	r := startRelay(t, relay.Options{})
-	victim := relaytest.StartHost(t, r.Target, relaytest.Echo)
+	victim := relayrig.StartHost(t, r.Target, relayrig.Echo)
 	ws, err := openRaw(t, r, "register?host="+victim.Identity.HostID(), http.Header{"Authorization": {"Bearer " + r.Token}})
 	rig.Check(t, "dialling", err)
 	_, question, err := ws.Read(t.Context())
@@ -58,30 +58,30 @@ func TestTheTokenAloneDoesNotTakeAHostsPlace(t *testing.T) {
 	if _, err := openRaw(t, r, "answer?host="+victim.Identity.HostID(), http.Header{"Authorization": {"Bearer " + r.Token}}); err == nil {
 		t.Error("the token passed for a ticket")
 	}
-	relaytest.CheckEcho(t, victim.Link)
+	relayrig.CheckEcho(t, victim.Link)
 }
 
 func TestLimitsOnHostsAndViewersAreNamedAndFreedAgain(t *testing.T) {
 	r := startRelay(t, relay.Options{Limits: relay.Limits{Hosts: 2, Viewers: 3, ViewersPerHost: 2, Attempts: 1000}})
-	a, b := relaytest.StartHost(t, r.Target, relaytest.Echo), relaytest.StartHost(t, r.Target, relaytest.Echo)
+	a, b := relayrig.StartHost(t, r.Target, relayrig.Echo), relayrig.StartHost(t, r.Target, relayrig.Echo)
 	_, err := relay.Listen(t.Context(), r.Target, secure.NewIdentity())
 	wantLimit(t, err, "at most 2 hosts")
 
-	first, _ := relaytest.CheckEcho(t, a.Link), relaytest.CheckEcho(t, a.Link)
-	_, err = relaytest.Connect(t, a.Link)
+	first, _ := relayrig.CheckEcho(t, a.Link), relayrig.CheckEcho(t, a.Link)
+	_, err = relayrig.Connect(t, a.Link)
 	wantLimit(t, err, "at most 2 viewers of one host")
-	relaytest.CheckEcho(t, b.Link)
-	_, err = relaytest.Connect(t, b.Link)
+	relayrig.CheckEcho(t, b.Link)
+	_, err = relayrig.Connect(t, b.Link)
 	wantLimit(t, err, "at most 3 viewers")
 
 	first.Close()
 	rig.Eventually(t, "a free seat", func() bool { return r.Stats().Viewers == 2 })
-	relaytest.CheckEcho(t, b.Link)
+	relayrig.CheckEcho(t, b.Link)
 }
 
 func TestMessagesOfTheWrongSizeAreRefused(t *testing.T) {
 	r := startRelay(t, relay.Options{})
-	host := relaytest.StartHost(t, r.Target, relaytest.Echo)
+	host := relayrig.StartHost(t, r.Target, relayrig.Echo)
 	for size, code := range map[int]websocket.StatusCode{3: 4400, 1000: websocket.StatusMessageTooBig} {
 		ws, err := openRaw(t, r, "view?host="+host.Identity.HostID(), nil)
 		rig.Check(t, "dialling", err)
@@ -102,8 +102,8 @@ func TestMessagesOfTheWrongSizeAreRefused(t *testing.T) {
 func TestStrangersWhoFillTheRelayDoNotLockAHostOrItsViewersOut(t *testing.T) {
 	const room = 16
 	r := startRelay(t, relay.Options{Limits: relay.Limits{Handshakes: room, ViewersPerHost: 2, Attempts: 1000}})
-	host := relaytest.StartHost(t, r.Target, relaytest.Echo)
-	seated := relaytest.CheckEcho(t, host.Link)
+	host := relayrig.StartHost(t, r.Target, relayrig.Echo)
+	seated := relayrig.CheckEcho(t, host.Link)
 	for range 3 * room {
 		silent, err := new(net.Dialer).DialContext(t.Context(), "tcp", r.URL.Host)
 		rig.Check(t, "connecting", err)
@@ -115,15 +115,15 @@ func TestStrangersWhoFillTheRelayDoNotLockAHostOrItsViewersOut(t *testing.T) {
 	if stats := r.Stats(); stats.Handshakes > room || stats.Viewers != 1 || stats.Refused["limit"] == 0 {
 		t.Errorf("with strangers: %+v", stats)
 	}
-	rig.Check(t, "echoing", relaytest.RoundTrip(seated, 10))
-	relaytest.CheckEcho(t, host.Link)
-	relaytest.StartHost(t, r.Target, relaytest.Echo)
+	rig.Check(t, "echoing", relayrig.RoundTrip(seated, 10))
+	relayrig.CheckEcho(t, host.Link)
+	relayrig.StartHost(t, r.Target, relayrig.Echo)
 }
 
 func TestAConnectionThatSaysNothingIsClosed(t *testing.T) {
 	t.Parallel()
 	r := startRelay(t, relay.Options{})
-	id := relaytest.StartHost(t, r.Target, relaytest.Echo).Identity.HostID()
+	id := relayrig.StartHost(t, r.Target, relayrig.Echo).Identity.HostID()
 	silent, err := new(net.Dialer).DialContext(t.Context(), "tcp", r.URL.Host)
 	rig.Check(t, "connecting", err)
 	defer silent.Close()
@@ -144,7 +144,7 @@ func TestAttemptsAreLimitedForTheAddressThatMakesThem(t *testing.T) {
 			return strings.Contains(err.Error(), "429")
 		}
 		rig.Eventually(t, "the limit", func() bool { return limited("192.0.2.9, 192.0.2.1") })
-		relaytest.StartHost(t, r.Target, relaytest.Echo) // the right token is never held up
+		relayrig.StartHost(t, r.Target, relayrig.Echo) // the right token is never held up
 		if behindProxy && limited("192.0.2.1, 192.0.2.2") {
 			t.Error("one client used up another's attempts")
 		}
@@ -155,17 +155,17 @@ func TestAttemptsAreLimitedForTheAddressThatMakesThem(t *testing.T) {
 	}
 
 	r := startRelay(t, relay.Options{Limits: relay.Limits{Attempts: 1}})
-	link := relaytest.StartHost(t, r.Target, relaytest.Echo).Link
+	link := relayrig.StartHost(t, r.Target, relayrig.Echo).Link
 	link.Secret = secure.NewSecret()
 	var err error
-	rig.Eventually(t, "the viewers' limit", func() bool { _, err = relaytest.Connect(t, link); return !errors.Is(err, relay.ErrRefused) })
+	rig.Eventually(t, "the viewers' limit", func() bool { _, err = relayrig.Connect(t, link); return !errors.Is(err, relay.ErrRefused) })
 	wantLimit(t, err, "attempts a second")
 }
 
 func TestAStreamIsHeldToItsRate(t *testing.T) {
 	t.Parallel()
 	r := startRelay(t, relay.Options{Limits: relay.Limits{Megabits: 8}})
-	channel := relaytest.View(t, relaytest.StartHost(t, r.Target, func(ctx context.Context, channel *secure.Channel) {
+	channel := relayrig.View(t, relayrig.StartHost(t, r.Target, func(ctx context.Context, channel *secure.Channel) {
 		_, _ = channel.Receive(ctx)
 		for range 12 {
 			_ = channel.Send(ctx, make([]byte, secure.MaxRecord))

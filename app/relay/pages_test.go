@@ -10,8 +10,8 @@ import (
 	"testing/fstest"
 
 	"porthole/app/relay"
-	"porthole/app/relay/relaytest"
 	"porthole/app/secure"
+	"porthole/build/relayrig"
 	"porthole/build/rig"
 )
 
@@ -49,8 +49,8 @@ func TestTheViewerIsServedUnderAnyPathAndCannotBeFramed(t *testing.T) {
 
 func TestTheLocalViewerTakesNoCodeFromTheRelay(t *testing.T) {
 	// Self-signed, as a host's own address on its network is.
-	r := startRelay(t, relay.Options{Viewer: fstest.MapFS{"index.html": {Data: []byte("theirs")}, "more.js": {}}}, relaytest.LoopbackCertificate(t))
-	host := relaytest.StartHost(t, r.Target, relaytest.Echo)
+	r := startRelay(t, relay.Options{Viewer: fstest.MapFS{"index.html": {Data: []byte("theirs")}, "more.js": {}}}, relayrig.LoopbackCertificate(t))
+	host := relayrig.StartHost(t, r.Target, relayrig.Echo)
 	links := make(chan secure.Link, 1)
 	serveUntilCleanup(t, func(ctx context.Context, l net.Listener) error {
 		links <- relay.LocalLink(l, host.Link)
@@ -61,11 +61,11 @@ func TestTheLocalViewerTakesNoCodeFromTheRelay(t *testing.T) {
 		{"", "", "ours"}, {"more.js", "", "404"}, {"register?host=x", "", "ours"},
 		{"view?host=other", "", "another link"}, {"", "rebound.example.com", "loopback only"},
 	} {
-		if got := relaytest.Fetch(t, local.Base.String()+c.path, c.host); !strings.Contains(got, c.want) {
+		if got := relayrig.Fetch(t, local.Base.String()+c.path, c.host); !strings.Contains(got, c.want) {
 			t.Errorf("%+v gave %q", c, got)
 		}
 	}
-	relaytest.CheckEcho(t, local)
+	relayrig.CheckEcho(t, local)
 	wantRefusal(t, secure.Link{Base: local.Base, Host: local.Host, Secret: secure.NewSecret()}, relay.ErrRefused)
 	host.Listener.Close()
 	rig.Eventually(t, "the host to leave", func() bool { return r.Stats().Hosts == 0 })

@@ -15,8 +15,8 @@ import (
 	"go.uber.org/goleak"
 
 	"porthole/app/relay"
-	"porthole/app/relay/relaytest"
 	"porthole/app/secure"
+	"porthole/build/relayrig"
 	"porthole/build/rig"
 )
 
@@ -39,7 +39,7 @@ func serveUntilCleanup(t testing.TB, serve func(context.Context, net.Listener) e
 }
 
 // startRelay serves HTTPS if it is given a certificate.
-func startRelay(t testing.TB, options relay.Options, certificate ...relaytest.Certificate) testRelay {
+func startRelay(t testing.TB, options relay.Options, certificate ...relayrig.Certificate) testRelay {
 	t.Helper()
 	options.Token = relay.NewToken()
 	if options.Viewer == nil {
@@ -74,16 +74,16 @@ func wantError(t *testing.T, got, want error) {
 
 func wantRefusal(t *testing.T, link secure.Link, want error) {
 	t.Helper()
-	_, err := relaytest.Connect(t, link)
+	_, err := relayrig.Connect(t, link)
 	wantError(t, err, want)
 }
 
 func TestRecordsOfEverySizeCrossAndTheRelayThenHoldsNothing(t *testing.T) {
 	r := startRelay(t, relay.Options{})
-	host := relaytest.StartHost(t, r.Target, relaytest.Echo)
-	channel := relaytest.View(t, host.Link)
+	host := relayrig.StartHost(t, r.Target, relayrig.Echo)
+	channel := relayrig.View(t, host.Link)
 	for _, size := range []int{0, 1, 109, 110, 240, 241, 4080, 4096, 32752, secure.MaxRecord, 5} {
-		rig.Check(t, "echoing", relaytest.RoundTrip(channel, size))
+		rig.Check(t, "echoing", relayrig.RoundTrip(channel, size))
 	}
 	if stats := r.Stats(); stats.Hosts != 1 || stats.Viewers != 1 || stats.Bytes < 2*secure.MaxRecord {
 		t.Errorf("while in use: %+v", stats)
@@ -95,7 +95,7 @@ func TestRecordsOfEverySizeCrossAndTheRelayThenHoldsNothing(t *testing.T) {
 
 func TestAViewerIsToldWhyItCannotConnect(t *testing.T) {
 	r := startRelay(t, relay.Options{})
-	link := relaytest.StartHost(t, r.Target, relaytest.Echo).Link
+	link := relayrig.StartHost(t, r.Target, relayrig.Echo).Link
 	wantRefusal(t, secure.Link{Base: link.Base, Host: link.Host, Secret: secure.NewSecret()}, relay.ErrRefused)
 	wantRefusal(t, secure.Link{Base: link.Base, Host: secure.NewIdentity().Public(), Secret: link.Secret}, relay.ErrOffline)
 	if refused := r.Stats().Refused; refused["link"] != 1 || refused["offline"] != 1 {
@@ -129,8 +129,8 @@ func TestOnlyTheTokenAdmitsAHost(t *testing.T) {
 
 func TestAHostThatReturnsTakesItsOwnPlace(t *testing.T) {
 	r := startRelay(t, relay.Options{Limits: relay.Limits{Hosts: 1}})
-	old := relaytest.StartHost(t, r.Target, relaytest.Echo)
-	channel := relaytest.CheckEcho(t, old.Link)
+	old := relayrig.StartHost(t, r.Target, relayrig.Echo)
+	channel := relayrig.CheckEcho(t, old.Link)
 	again, err := relay.Listen(t.Context(), r.Target, old.Identity)
 	rig.Check(t, "registering again", err)
 	defer again.Close()
@@ -144,12 +144,12 @@ func TestAHostThatReturnsTakesItsOwnPlace(t *testing.T) {
 
 func TestAHostsLastWordsArriveThoughTheViewerKeepsTalking(t *testing.T) {
 	r := startRelay(t, relay.Options{Limits: relay.Limits{Attempts: 1000}})
-	host := relaytest.StartHost(t, r.Target, func(ctx context.Context, channel *secure.Channel) {
+	host := relayrig.StartHost(t, r.Target, func(ctx context.Context, channel *secure.Channel) {
 		_, _ = channel.Receive(ctx)
 		_ = channel.Send(ctx, []byte("stopped"))
 	})
 	for range 50 {
-		channel := relaytest.View(t, host.Link)
+		channel := relayrig.View(t, host.Link)
 		for range 20 {
 			rig.Check(t, "talking", channel.Send(t.Context(), []byte("input")))
 		}
@@ -162,17 +162,17 @@ func TestAHostsLastWordsArriveThoughTheViewerKeepsTalking(t *testing.T) {
 
 func TestStreamsOutliveAClosedListener(t *testing.T) {
 	r := startRelay(t, relay.Options{})
-	host := relaytest.StartHost(t, r.Target, relaytest.Echo)
-	channel := relaytest.CheckEcho(t, host.Link)
+	host := relayrig.StartHost(t, r.Target, relayrig.Echo)
+	channel := relayrig.CheckEcho(t, host.Link)
 	host.Listener.Close()
 	rig.Eventually(t, "the host to leave", func() bool { return r.Stats().Hosts == 0 })
-	rig.Check(t, "echoing", relaytest.RoundTrip(channel, 10))
+	rig.Check(t, "echoing", relayrig.RoundTrip(channel, 10))
 }
 
 func TestAContextEndsOnlyTheCallThatItWasGivenTo(t *testing.T) {
 	r := startRelay(t, relay.Options{})
-	channel := relaytest.CheckEcho(t, relaytest.StartHost(t, r.Target, relaytest.Echo).Link)
-	rig.Check(t, "echoing after earlier contexts ended", relaytest.RoundTrip(channel, 10))
+	channel := relayrig.CheckEcho(t, relayrig.StartHost(t, r.Target, relayrig.Echo).Link)
+	rig.Check(t, "echoing after earlier contexts ended", relayrig.RoundTrip(channel, 10))
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
 	_, err := channel.Receive(ctx)
@@ -184,15 +184,15 @@ func TestAStalledViewerHoldsUpOnlyItsOwnStreamAndLosesNothing(t *testing.T) {
 	const records = 2000 // 130 MB, far more than the sockets on the way hold
 	r := startRelay(t, relay.Options{})
 	var sent atomic.Int64
-	host := relaytest.StartHost(t, r.Target, func(ctx context.Context, channel *secure.Channel) {
+	host := relayrig.StartHost(t, r.Target, func(ctx context.Context, channel *secure.Channel) {
 		if request, _ := channel.Receive(ctx); string(request) == "flood" {
 			for record := make([]byte, secure.MaxRecord); sent.Load() < records && channel.Send(ctx, record) == nil; {
 				sent.Add(1)
 			}
 		}
-		relaytest.Echo(ctx, channel)
+		relayrig.Echo(ctx, channel)
 	})
-	stalled, other := relaytest.View(t, host.Link), relaytest.View(t, host.Link)
+	stalled, other := relayrig.View(t, host.Link), relayrig.View(t, host.Link)
 	rig.Check(t, "asking", errors.Join(stalled.Send(t.Context(), []byte("flood")), other.Send(t.Context())))
 	rig.Eventually(t, "the host to be held back", func() bool {
 		before := sent.Load()
@@ -201,7 +201,7 @@ func TestAStalledViewerHoldsUpOnlyItsOwnStreamAndLosesNothing(t *testing.T) {
 	if held := sent.Load(); held == records {
 		t.Fatal("the relay took everything")
 	}
-	rig.Check(t, "serving another viewer meanwhile", relaytest.RoundTrip(other, secure.MaxRecord))
+	rig.Check(t, "serving another viewer meanwhile", relayrig.RoundTrip(other, secure.MaxRecord))
 	for range records { // a record that was dropped would fail the next one's nonce
 		_, err := stalled.Receive(t.Context())
 		rig.Check(t, "catching up", err)
@@ -212,7 +212,7 @@ func BenchmarkEchoThroughTheRelay(b *testing.B) {
 	for name, size := range map[string]int{"small": 200, "large": 30000} {
 		b.Run(name, func(b *testing.B) {
 			r := startRelay(b, relay.Options{})
-			channel := relaytest.View(b, relaytest.StartHost(b, r.Target, relaytest.Echo).Link)
+			channel := relayrig.View(b, relayrig.StartHost(b, r.Target, relayrig.Echo).Link)
 			record := make([]byte, size)
 			b.ReportAllocs()
 			for b.Loop() {

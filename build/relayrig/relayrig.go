@@ -1,5 +1,5 @@
-// Package relaytest has the hosts, viewers and certificates that tests and benchmarks of a relay need.
-package relaytest
+// Package relayrig has the hosts, viewers and certificates that tests and benchmarks of a relay need.
+package relayrig
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package relaytest
+package relayrig
 
 import (
 	"os"

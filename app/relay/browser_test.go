@@ -30,7 +30,7 @@ func startChannelPage(t *testing.T, limits relay.Limits) (testRelay, *rig.Browse
 		rig.Check(t, "reading a module", err)
 		files["secure/"+entry.Name()] = &fstest.MapFile{Data: data}
 	}
-	return startRelay(t, relay.Options{Viewer: files, Limits: limits}), rig.StartBrowser(t)
+	return startRelay(t, relay.Options{Viewer: files, Limits: limits}), rig.StartBrowser(t, "--host-resolver-rules=MAP lan.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 }
 
 // connectIn connects from the link's own page, keeps the channel as window.channel, and returns "" or the reason for failing.
@@ -66,6 +66,7 @@ func TestTheBrowserShakesHandsWithGo(t *testing.T) {
 		"busy":     link.String(),
 		"refused":  secure.Link{Base: link.Base, Host: link.Host, Secret: secure.NewSecret()}.String(),
 		"offline":  secure.Link{Base: link.Base, Host: secure.NewIdentity().Public(), Secret: link.Secret}.String(),
+		"insecure": strings.Replace(link.String(), "127.0.0.1", "lan.test", 1),
 		"bad-link": link.String()[:60],
 	} {
 		if got := connectIn(tab, page); got != want {

@@ -104,6 +104,8 @@ func TestStrangersWhoFillTheRelayDoNotLockAHostOrItsViewersOut(t *testing.T) {
 	r := startRelay(t, relay.Options{Limits: relay.Limits{Handshakes: room, ViewersPerHost: 2, Attempts: 1000}})
 	host := relayrig.StartHost(t, r.Target, relayrig.Echo)
 	seated := relayrig.CheckEcho(t, host.Link)
+	oldest, err := openRaw(t, r, "view?host="+host.Identity.HostID(), nil)
+	rig.Check(t, "dialling", err)
 	for range 3 * room {
 		silent, err := new(net.Dialer).DialContext(t.Context(), "tcp", r.URL.Host)
 		rig.Check(t, "connecting", err)
@@ -112,6 +114,7 @@ func TestStrangersWhoFillTheRelayDoNotLockAHostOrItsViewersOut(t *testing.T) {
 		rig.Check(t, "dialling", err)
 		wantRefusal(t, secure.Link{Base: r.URL, Host: host.Link.Host, Secret: secure.NewSecret()}, relay.ErrRefused)
 	}
+	wantClose(t, oldest, 4429)
 	if stats := r.Stats(); stats.Handshakes > room || stats.Viewers != 1 || stats.Refused["limit"] == 0 {
 		t.Errorf("with strangers: %+v", stats)
 	}
@@ -127,10 +130,11 @@ func TestAConnectionThatSaysNothingIsClosed(t *testing.T) {
 	silent, err := new(net.Dialer).DialContext(t.Context(), "tcp", r.URL.Host)
 	rig.Check(t, "connecting", err)
 	defer silent.Close()
-	_, viewErr := openRaw(t, r, "view?host="+id, nil)
+	viewer, viewErr := openRaw(t, r, "view?host="+id, nil)
 	_, hostErr := openRaw(t, r, "register?host="+id, http.Header{"Authorization": {"Bearer " + r.Token}})
 	rig.Check(t, "dialling", errors.Join(viewErr, hostErr))
 	rig.Eventually(t, "three strangers", func() bool { return r.Stats().Handshakes == 3 })
+	wantClose(t, viewer, 4429)
 	rig.Eventually(t, "their end", func() bool { return r.Stats().Handshakes == 0 })
 	_, err = silent.Read(make([]byte, 1))
 	wantError(t, err, io.EOF)
@@ -140,7 +144,7 @@ func TestAttemptsAreLimitedForTheAddressThatMakesThem(t *testing.T) {
 	for _, behindProxy := range []bool{true, false} {
 		r := startRelay(t, relay.Options{Limits: relay.Limits{Attempts: 1}, BehindProxy: behindProxy})
 		limited := func(forwardedFor string) bool {
-			_, err := openRaw(t, r, "register", http.Header{"X-Forwarded-For": {forwardedFor}})
+			_, err := openRaw(t, r, "register?host=a", http.Header{"X-Forwarded-For": {forwardedFor}})
 			return strings.Contains(err.Error(), "429")
 		}
 		rig.Eventually(t, "the limit", func() bool { return limited("192.0.2.9, 192.0.2.1") })

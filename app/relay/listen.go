@@ -75,7 +75,7 @@ func Listen(ctx context.Context, target Target, id secure.Identity) (*Listener, 
 func prove(ctx context.Context, control *socket, id secure.Identity, token string) error {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	defer context.AfterFunc(ctx, control.abort)()
+	defer control.endWith(ctx)()
 	question, err := control.receive()
 	if err != nil {
 		return err

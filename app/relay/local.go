@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"path"
 
 	"porthole/app/secure"
 )
@@ -36,7 +35,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !IsLoopback((&url.URL{Host: r.Host}).Hostname()): // a site that has pointed its own name here
 		http.Error(w, "this viewer answers on loopback only", http.StatusForbidden)
-	case path.Base(r.URL.Path) != viewPath:
+	case endpoint(r) != viewPath:
 		g.pages.ServeHTTP(w, r)
 	case r.URL.Query().Get("host") != g.link.Host.HostID():
 		http.Error(w, "this viewer serves another link", http.StatusForbidden)
@@ -59,9 +58,7 @@ func (g *gateway) pass(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer near.abort()
-	defer context.AfterFunc(r.Context(), func() {
-		near.abort()
-		far.abort()
-	})()
+	defer near.endWith(r.Context())()
+	defer far.endWith(r.Context())()
 	g.join(near, far)
 }

@@ -13,7 +13,11 @@ import (
 	"time"
 )
 
-const indexPage = "index.html"
+const (
+	indexPage = "index.html"
+	// maxPath keeps find cheap, whose work grows with the square of a path's length.
+	maxPath = 512
+)
 
 // addSlash mends /a/b to /a/b/, where the page's relative addresses work. A proxy that strips its
 // prefix shows the relay "/" for both, so only the browser can tell.
@@ -53,6 +57,10 @@ func (p pages) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	name := r.URL.Path
+	if len(name) > maxPath {
+		http.Error(w, "the path is too long", http.StatusRequestURITooLong)
+		return
+	}
 	if name == "" || strings.HasSuffix(name, "/") {
 		name = indexPage
 	}

@@ -29,6 +29,7 @@ func TestTheViewerIsServedUnderAnyPathAndCannotBeFramed(t *testing.T) {
 	}})
 	for path, want := range map[string]string{
 		"/": "page", "/x/y/": "page", "/x/index.html": "page", "//a.js": "top", "/x/y/secure/a.js": "inner", "/x/healthz": "ok", "/../server.go": "404",
+		"/view/": "page", strings.Repeat("/x", 300): "the path is too long",
 	} {
 		if got := get(t, r, path, "").Body.String(); !strings.HasPrefix(got, want) {
 			t.Errorf("%s gave %q, want %q", path, got, want)

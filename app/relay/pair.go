@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -39,12 +40,14 @@ func (s *Server) serveView(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	ctx, cancel := context.WithCancel(r.Context())
+	defer viewer.abort()
+	ctx, end := context.WithCancelCause(r.Context())
+	cancel := func() { end(nil) }
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
-	defer context.AfterFunc(ctx, viewer.abort)()
+	defer viewer.endWith(ctx)()
 
-	s.lobby.enter(viewer, from, cancel)
+	s.lobby.enter(viewer, from, func() { end(errEvicted) })
 	defer s.lobby.leave(viewer)
 	answer, err := s.introduce(ctx, viewer, from, h)
 	if err == nil {
@@ -53,15 +56,14 @@ func (s *Server) serveView(w http.ResponseWriter, r *http.Request) {
 	}
 	if err != nil {
 		s.note(from, err)
-		viewer.dismiss(err)
+		viewer.dismiss(cmp.Or(context.Cause(ctx), err))
 		return
 	}
 	s.lobby.leave(viewer)
 	defer s.unseat(h)
 	defer context.AfterFunc(h.ctx, cancel)()
-	defer context.AfterFunc(ctx, answer.abort)()
+	defer answer.endWith(ctx)()
 	s.join(viewer, answer)
-	viewer.abort()
 }
 
 // introduce offers a viewer to h, and returns the socket with which h answers.
@@ -72,9 +74,9 @@ func (s *Server) introduce(ctx context.Context, viewer *socket, from netip.Addr,
 	if !s.rate.allow(from, h.id) {
 		return nil, refusal{ErrBusy, fmt.Sprintf("over %d attempts a second from this address", s.rate.perSecond)}
 	}
-	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, handshakeTimeout, errTooSlow)
 	defer cancel()
-	stop := context.AfterFunc(ctx, viewer.abort)
+	stop := viewer.endWith(ctx)
 	hello, err := viewer.receive()
 	stop()
 	if err != nil {

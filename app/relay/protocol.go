@@ -26,6 +26,7 @@ const (
 	registerPath = "register"
 	viewPath     = "view"
 	answerPath   = "answer"
+	healthPath   = "healthz"
 
 	// subprotocol names the version of all that is in this file.
 	subprotocol = "porthole.1"
@@ -68,6 +69,8 @@ var (
 	ErrClosed     = errors.New("the connection to the relay was closed")
 
 	errMalformed = errors.New("malformed relay message")
+	errEvicted   = refusal{ErrBusy, "too many unfinished handshakes"}
+	errTooSlow   = refusal{ErrBusy, "a handshake must finish within " + handshakeTimeout.String()}
 )
 
 // closeCodes carries refusals, because a browser cannot see the HTTP status of a failed WebSocket.

@@ -87,10 +87,11 @@ func (s *Server) refuseToken(w http.ResponseWriter, from netip.Addr) {
 
 // admit gives h its place, once it has proved that it holds the key behind its id.
 func (s *Server) admit(h *host, from netip.Addr) error {
-	ctx, cancel := context.WithTimeout(s.ctx, handshakeTimeout)
-	defer cancel()
-	defer context.AfterFunc(ctx, h.control.abort)()
-	s.lobby.enter(h, from, cancel)
+	ctx, end := context.WithCancelCause(s.ctx)
+	defer end(nil)
+	defer h.control.endWith(ctx)()
+	defer time.AfterFunc(handshakeTimeout, func() { end(errTooSlow) }).Stop()
+	s.lobby.enter(h, from, func() { end(errEvicted) })
 	defer s.lobby.leave(h)
 
 	challenge := secure.NewChallenge()
@@ -130,7 +131,7 @@ func (s *Server) place(h *host) error {
 // keep serves a registration until it ends.
 func (s *Server) keep(h *host, from netip.Addr) {
 	s.log.Info("host registered", "host", h.id, "from", from)
-	defer context.AfterFunc(s.ctx, h.control.abort)()
+	defer h.control.endWith(s.ctx)()
 	defer context.AfterFunc(h.ctx, func() { h.control.dismiss(context.Cause(h.ctx)) })()
 	var err error
 	for err == nil {

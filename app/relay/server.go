@@ -121,19 +121,27 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer s.running.Done()
-	switch path.Base(r.URL.Path) {
+	switch endpoint(r) {
 	case registerPath:
 		s.serveRegister(w, r)
 	case viewPath:
 		s.serveView(w, r)
 	case answerPath:
 		s.serveAnswer(w, r)
-	case "healthz":
+	case healthPath:
 		w.Header().Set("Cache-Control", "no-store")
 		_, _ = io.WriteString(w, "ok\n")
 	default:
 		s.pages.ServeHTTP(w, r)
 	}
+}
+
+// endpoint is the last part of r's path, unless that is only what the viewer's folder happens to be called.
+func endpoint(r *http.Request) string {
+	if _, name := path.Split(r.URL.Path); name == healthPath || r.URL.Query().Has("host") {
+		return name
+	}
+	return ""
 }
 
 // Stats returns the relay's figures.

@@ -22,6 +22,8 @@ const (
 	stallRenewal = 10 * time.Second
 	// linger is how long last words get to cross a slow link. Closing sooner could reset the connection beneath them.
 	linger = 3 * time.Second
+	// briefly is enough to write a reason.
+	briefly = 250 * time.Millisecond
 )
 
 // socket is a WebSocket on which a message costs one write and no allocation, timer or goroutine.
@@ -85,8 +87,21 @@ func (s *socket) abort() {
 func (s *socket) expire() { _ = s.raw.SetReadDeadline(time.Now().Add(linger)) }
 
 // dismiss tells the peer why the connection ends, and waits a moment for it to agree.
-func (s *socket) dismiss(why error) {
-	giveUp := time.AfterFunc(linger, func() { _ = s.raw.Close() })
+func (s *socket) dismiss(why error) { s.dismissWithin(linger, why) }
+
+// endWith ends the connection when ctx ends, until stop is called. If the cause is a refusal the peer
+// is told, but hardly waited for: the reason to end it may be that too many are open.
+func (s *socket) endWith(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() {
+		if why, ok := errors.AsType[refusal](context.Cause(ctx)); ok {
+			s.dismissWithin(briefly, why)
+		}
+		s.abort()
+	})
+}
+
+func (s *socket) dismissWithin(patience time.Duration, why error) {
+	giveUp := time.AfterFunc(patience, func() { _ = s.raw.Close() })
 	defer giveUp.Stop()
 	_ = s.ws.Close(closeCode(why))
 	s.abort()

@@ -1,0 +1,245 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/damage"
+	"github.com/jezek/xgb/randr"
+	"github.com/jezek/xgb/shm"
+	"github.com/jezek/xgb/xfixes"
+	"github.com/jezek/xgb/xproto"
+	"golang.org/x/sys/unix"
+
+	"porthole/pipeline/frame"
+	"porthole/pipeline/xconn"
+)
+
+// A damaged region of more rectangles is grabbed as their bounds: a request costs as much as thousands of pixels.
+const maxParts = 48
+
+type x11 struct {
+	conn   *xgb.Conn
+	root   xproto.Window
+	damage damage.Damage
+	region xfixes.Region
+
+	changed, cursorChanged signal
+	relayout               atomic.Bool
+	listening              sync.WaitGroup
+
+	segment shm.Seg
+	memory  []byte
+	update  Update
+	cookies []shm.GetImageCookie
+}
+
+// Open opens the desktop of this login session.
+func Open() (Source, error) { return OpenX11(os.Getenv("DISPLAY")) }
+
+// OpenX11 opens an X display, such as ":0".
+func OpenX11(display string) (Source, error) {
+	conn, err := xgb.NewConnDisplay(display)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the X display %q: %w", display, err)
+	}
+	x := &x11{conn: conn, root: xproto.Setup(conn).DefaultScreen(conn).Root, changed: raised(), cursorChanged: raised()}
+	x.relayout.Store(true)
+	if err := x.subscribe(); err != nil {
+		x.Close()
+		return nil, fmt.Errorf("the X display %q cannot be captured: %w", display, err)
+	}
+	return x, nil
+}
+
+func (x *x11) subscribe() (err error) {
+	c := x.conn
+	if depth := xproto.Setup(c).DefaultScreen(c).RootDepth; depth != 24 && depth != 32 {
+		return fmt.Errorf("its colour depth is %d bits, and 24 are needed", depth)
+	}
+	events := map[string]byte{}
+	for _, name := range []string{"MIT-SHM", "XFIXES", "DAMAGE", "RANDR"} {
+		if events[name], err = xconn.Enable(c, name); err != nil {
+			return err
+		}
+	}
+	x.listening.Go(func() { x.listen(events["DAMAGE"]+damage.Notify, events["XFIXES"]+xfixes.CursorNotify) })
+	// These extensions refuse a client that has not named its version.
+	xfixes.QueryVersion(c, 4, 0)
+	damage.QueryVersion(c, 1, 1)
+	randr.QueryVersion(c, 1, 5)
+	if x.damage, err = damage.NewDamageId(c); err != nil {
+		return err
+	}
+	if x.region, err = xfixes.NewRegionId(c); err != nil {
+		return err
+	}
+	xfixes.CreateRegion(c, x.region, nil)
+	xfixes.SelectCursorInput(c, x.root, xfixes.CursorNotifyMaskDisplayCursor)
+	// RandR announces every change of size or monitors by a ConfigureNotify on the root.
+	xproto.ChangeWindowAttributes(c, x.root, xproto.CwEventMask, []uint32{xproto.EventMaskStructureNotify})
+	return damage.CreateChecked(c, x.damage, xproto.Drawable(x.root), damage.ReportLevelNonEmpty).Check()
+}
+
+func (x *x11) listen(damaged, reshaped byte) {
+	defer x.changed.raise() // so that Grab finds the connection gone
+	for {
+		event, err := x.conn.WaitForEvent()
+		switch event := event.(type) {
+		case xconn.Event:
+			switch event.Code() {
+			case damaged:
+				x.changed.raise()
+			case reshaped:
+				x.cursorChanged.raise()
+			}
+		case xproto.ConfigureNotifyEvent:
+			x.relayout.Store(true)
+			x.changed.raise()
+		case nil:
+			if err == nil {
+				return
+			}
+		}
+	}
+}
+
+func (x *x11) Changed() <-chan struct{}       { return x.changed }
+func (x *x11) CursorChanged() <-chan struct{} { return x.cursorChanged }
+
+func (x *x11) Grab() (Update, error) {
+	damage.Subtract(x.conn, x.damage, 0, x.region)
+	region, err := xconn.Reply(xfixes.FetchRegion(x.conn, x.region).Reply())
+	if err != nil {
+		return Update{}, err
+	}
+	rects := region.Rectangles
+	if len(rects) > maxParts {
+		rects = []xproto.Rectangle{region.Extents}
+	}
+	if x.relayout.Swap(false) {
+		if err := x.layOut(); err != nil {
+			return Update{}, err
+		}
+		rects = []xproto.Rectangle{{Width: frame.MaxSide, Height: frame.MaxSide}}
+	}
+	x.update.Parts, x.cookies = x.update.Parts[:0], x.cookies[:0]
+	offset := 0
+	for _, damaged := range rects {
+		r := rectangle(damaged.X, damaged.Y, damaged.Width, damaged.Height).Intersect(x.update.Desktop)
+		if r.Empty() {
+			continue
+		}
+		x.cookies = append(x.cookies, shm.GetImage(x.conn, xproto.Drawable(x.root), int16(r.Min.X), int16(r.Min.Y),
+			uint16(r.Dx()), uint16(r.Dy()), ^uint32(0), xproto.ImageFormatZPixmap, x.segment, uint32(offset)))
+		x.update.Parts = append(x.update.Parts, frame.Wrap(x.memory[offset:][:frame.Area(r)*4], r.Dx()*4, r))
+		offset += frame.Area(r) * 4
+	}
+	for _, cookie := range x.cookies {
+		var outside xproto.MatchError
+		if _, err := xconn.Reply(cookie.Reply()); errors.As(err, &outside) {
+			// The screen shrank under the request; its ConfigureNotify brings the next Grab.
+			x.update.Parts = nil
+		} else if err != nil {
+			return Update{}, err
+		}
+	}
+	return x.update, nil
+}
+
+func rectangle(x, y int16, width, height uint16) image.Rectangle {
+	return image.Rect(0, 0, int(width), int(height)).Add(image.Pt(int(x), int(y)))
+}
+
+// layOut reads the desktop's size and monitors, and shares enough memory with the server for all of it.
+func (x *x11) layOut() error {
+	geometry, err := xconn.Reply(xproto.GetGeometry(x.conn, xproto.Drawable(x.root)).Reply())
+	if err != nil {
+		return err
+	}
+	x.update.Desktop = rectangle(0, 0, geometry.Width, geometry.Height)
+	monitors, err := xconn.Reply(randr.GetMonitors(x.conn, x.root, true).Reply())
+	if err != nil {
+		return err
+	}
+	x.update.Monitors = nil
+	for _, m := range monitors.Monitors {
+		name, err := xconn.Reply(xproto.GetAtomName(x.conn, m.Name).Reply())
+		if err != nil {
+			return err
+		}
+		if area := rectangle(m.X, m.Y, m.Width, m.Height).Intersect(x.update.Desktop); !area.Empty() {
+			x.update.Monitors = append(x.update.Monitors, Monitor{name.Name, area, m.Primary})
+		}
+	}
+	return x.share(frame.Area(x.update.Desktop) * 4)
+}
+
+func (x *x11) share(size int) error {
+	if len(x.memory) >= size {
+		return nil
+	}
+	if x.memory != nil {
+		shm.Detach(x.conn, x.segment)
+		x.detach()
+	}
+	// Only this user can read the segment, and it vanishes with the last process attached.
+	id, err := unix.SysvShmGet(unix.IPC_PRIVATE, size, unix.IPC_CREAT|0o600)
+	if err != nil {
+		return fmt.Errorf("making shared memory for the screen: %w", err)
+	}
+	x.memory, err = unix.SysvShmAttach(id, 0, unix.SHM_RDONLY)
+	_, removeErr := unix.SysvShmCtl(id, unix.IPC_RMID, nil)
+	if err := errors.Join(err, removeErr); err != nil {
+		return fmt.Errorf("attaching shared memory for the screen: %w", err)
+	}
+	if x.segment, err = shm.NewSegId(x.conn); err != nil {
+		return err
+	}
+	if err := shm.AttachChecked(x.conn, x.segment, uint32(id), false).Check(); err != nil {
+		return fmt.Errorf("the X server cannot share memory with this program; is it on another machine? %w", err)
+	}
+	return nil
+}
+
+func (x *x11) detach() {
+	_ = unix.SysvShmDetach(x.memory) // fails only for memory that is not attached
+	x.memory = nil
+}
+
+func (x *x11) Cursor() (*Cursor, error) {
+	shape, err := xconn.Reply(xfixes.GetCursorImage(x.conn).Reply())
+	var none xproto.CursorError
+	var hidden xproto.AccessError
+	if errors.As(err, &none) || errors.As(err, &hidden) {
+		return nil, nil // the server shows no pointer, or one whose owner has gone
+	} else if err != nil {
+		return nil, err
+	}
+	width := int(shape.Width)
+	img := image.NewNRGBA(image.Rect(0, 0, width, int(shape.Height)))
+	for i, argb := range shape.CursorImage {
+		img.Set(i%width, i/width, color.RGBA{uint8(argb >> 16), uint8(argb >> 8), uint8(argb), uint8(argb >> 24)})
+	}
+	return &Cursor{img, image.Pt(int(shape.Xhot), int(shape.Yhot))}, nil
+}
+
+func (x *x11) Pointer() (image.Point, error) {
+	p, err := xconn.Reply(xproto.QueryPointer(x.conn, x.root).Reply())
+	if err != nil {
+		return image.Point{}, err
+	}
+	return image.Pt(int(p.RootX), int(p.RootY)), nil
+}
+
+func (x *x11) Close() {
+	x.conn.Close()
+	x.listening.Wait()
+	x.detach()
+}

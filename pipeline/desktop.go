@@ -1,0 +1,93 @@
+package pipeline
+
+import (
+	"fmt"
+	"image"
+
+	"porthole/pipeline/capture"
+	"porthole/pipeline/diff"
+	"porthole/pipeline/frame"
+)
+
+// desktop is the capture thread's copy of the screen, which all viewers share.
+type desktop struct {
+	source            capture.Source // nil while closed
+	damaged, reshaped bool           // the source has signalled since it was last read
+
+	screen   frame.Image
+	monitors []capture.Monitor
+	cursor   *capture.Cursor
+	pointer  image.Point
+	fault    string
+	changes  []image.Rectangle
+}
+
+func (d *desktop) open(open func() (capture.Source, error)) error {
+	if d.source != nil {
+		return nil
+	}
+	source, err := open()
+	if err == nil {
+		d.source = source
+	}
+	return err
+}
+
+// signals returns the source's signals, except those that are already known to be raised.
+func (d *desktop) signals() (changed, reshaped <-chan struct{}) {
+	if d.source == nil {
+		return nil, nil
+	}
+	if !d.damaged {
+		changed = d.source.Changed()
+	}
+	return changed, d.source.CursorChanged()
+}
+
+// grab updates the screen and returns where it changed, valid until the next call.
+func (d *desktop) grab() ([]image.Rectangle, error) {
+	d.damaged = false
+	update, err := d.source.Grab()
+	if err != nil {
+		return nil, err
+	}
+	if size := update.Desktop.Size(); max(size.X, size.Y) > frame.MaxSide {
+		return nil, fmt.Errorf("the desktop is %d×%d pixels, and no side may be over %d", size.X, size.Y, frame.MaxSide)
+	}
+	d.changes, d.monitors, d.fault = d.changes[:0], update.Monitors, ""
+	if update.Desktop != d.screen.Rect {
+		if len(update.Parts) == 0 {
+			return nil, nil // the layout changed again under the grab; a black screen is not to be shown meanwhile
+		}
+		d.screen = frame.New(update.Desktop)
+		d.changes = append(d.changes, update.Desktop)
+	}
+	for i := range update.Parts {
+		d.changes = diff.Absorb(&d.screen, &update.Parts[i], d.changes)
+	}
+	return d.changes, nil
+}
+
+func (d *desktop) readCursor() (err error) {
+	if d.reshaped {
+		d.reshaped = false
+		d.cursor, err = d.source.Cursor()
+	}
+	return err
+}
+
+// fail closes the source but keeps the last picture, so that only changes are sent once it is back.
+func (d *desktop) fail(err error) {
+	if d.source != nil {
+		d.source.Close()
+	}
+	d.source, d.damaged, d.reshaped = nil, false, false
+	if err != nil {
+		d.fault = err.Error()
+	}
+}
+
+func (d *desktop) close() {
+	d.fail(nil)
+	*d = desktop{}
+}

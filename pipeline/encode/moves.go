@@ -1,0 +1,157 @@
+package encode
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"porthole/pipeline/diff"
+	"porthole/pipeline/frame"
+	"porthole/pipeline/wire"
+)
+
+const (
+	maxShifts = 3 // per update: panes that scroll together, a window dragged over a scrolling one
+	// Less than this is cheaper to send than to search for.
+	minMoved = 2 * frame.Tile * frame.Tile
+	// So many pieces are tried before a shift is believed.
+	trials = 24
+	// After fruitless searches, as in a film, up to this many updates go without one.
+	maxRest = 3
+)
+
+type motion struct {
+	finder   diff.Finder
+	last     image.Point
+	failures int
+	rest     int
+	searched time.Time
+	moved    []image.Rectangle
+	blurred  []image.Rectangle
+}
+
+// move has the viewer copy what only moved, and returns the pieces that are left.
+func (e *Encoder) move(p *wire.Packet, screen *frame.Image, pieces []piece, now time.Time) []piece {
+	m := &e.motion
+	if now.Sub(m.searched) > settled {
+		m.failures, m.rest = 0, 0
+	}
+	m.searched = now
+	for round := range maxShifts {
+		// What a first shift leaves is mostly the new strip: look further only if that is large.
+		if area := areaOf(pieces); area < minMoved || round > 0 && area < 24*minMoved {
+			break
+		}
+		shift, ok := e.search(screen, pieces, round)
+		if !ok {
+			break
+		}
+		pieces = e.shift(p, screen, pieces, shift, now)
+	}
+	return pieces
+}
+
+func (e *Encoder) search(screen *frame.Image, pieces []piece, round int) (image.Point, bool) {
+	m := &e.motion
+	if round == 0 && m.last != (image.Point{}) && e.matches(screen, pieces, m.last) > trials/3 {
+		return m.last, true
+	}
+	if m.rest > 0 {
+		m.rest--
+		return image.Point{}, false
+	}
+	e.rects = e.rects[:0]
+	for _, piece := range pieces {
+		e.rects = append(e.rects, piece.Rectangle)
+	}
+	shift, ok := m.finder.Find(screen, &e.shown, e.rects)
+	ok = ok && e.matches(screen, pieces, shift) > 0
+	switch {
+	case round > 0:
+	case ok:
+		m.last, m.failures = shift, 0
+	default:
+		// Only a stream of photographs is spared the search: text that is not found costs more than looking.
+		m.failures++
+		m.rest = min(m.failures/4, e.film.streak, maxRest)
+	}
+	return shift, ok
+}
+
+// source returns the part of r whose pixels, at shift, come from inside the picture.
+func (e *Encoder) source(r image.Rectangle, shift image.Point) image.Rectangle {
+	return r.Intersect(e.grid.Bounds.Sub(shift))
+}
+
+// matches counts, out of a sample of the pieces, those with a half that shift explains and that is not blank.
+func (e *Encoder) matches(screen *frame.Image, pieces []piece, shift image.Point) (n int) {
+	for i := 0; i < len(pieces); i += len(pieces)/trials | 1 {
+		r := e.source(pieces[i].Rectangle, shift)
+		middle := (r.Min.Y + r.Max.Y) / 2
+		for _, half := range [...]image.Rectangle{{r.Min, image.Pt(r.Max.X, middle)}, {image.Pt(r.Min.X, middle), r.Max}} {
+			if half.Dy() >= frame.Tile/4 && diff.Equal(screen, &e.shown, half, shift) && !screen.Flat(half) {
+				n++
+				break
+			}
+		}
+	}
+	return n
+}
+
+// shift peels from each piece the edges that shift explains, and writes them as one operation.
+func (e *Encoder) shift(p *wire.Packet, screen *frame.Image, pieces []piece, shift image.Point, now time.Time) []piece {
+	m := &e.motion
+	m.moved, m.blurred = m.moved[:0], m.blurred[:0]
+	left := pieces[:0]
+	for _, piece := range pieces {
+		piece.Rectangle = e.peelMoved(screen, piece.Rectangle, shift)
+		if !piece.Empty() {
+			// At a window's corner, no edge of the piece is all window until the ground around it is gone.
+			if rest := e.peelBackdrop(screen, piece); rest != piece.Rectangle {
+				piece.Rectangle = e.peelMoved(screen, rest, shift)
+			}
+		}
+		if !piece.Empty() {
+			left = append(left, piece)
+		}
+	}
+	if len(m.moved) == 0 {
+		return left
+	}
+	m.moved = frame.Merge(m.moved)
+	// Within a row the viewer copies in this order, which reads each pixel before it is painted over.
+	slices.SortFunc(m.moved, func(a, b image.Rectangle) int { return (a.Min.X - b.Min.X) * shift.X })
+	p.Begin(wire.Move, m.moved)
+	p.Int(shift.X, shift.Y)
+	for _, r := range m.moved {
+		e.paint(screen, r)
+	}
+	for _, r := range m.blurred {
+		e.blur(r, now)
+	}
+	return left
+}
+
+func (e *Encoder) peelMoved(screen *frame.Image, r image.Rectangle, shift image.Point) (rest image.Rectangle) {
+	if r.Empty() {
+		return r
+	}
+	inside := e.source(r, shift)
+	if inside.Empty() {
+		return r
+	}
+	rest = diff.Bounds(screen, &e.shown, inside, shift).Union(e.unknown.Within(inside.Add(shift)).Sub(shift))
+	for outside := range frame.Around(r, inside) {
+		rest = rest.Union(outside)
+	}
+	for strip := range frame.Around(r, rest) {
+		if strip != r && e.unknown.Within(strip).Empty() && diff.Equal(screen, &e.shown, strip, image.Point{}) {
+			continue // blank either way
+		}
+		e.motion.moved = append(e.motion.moved, strip)
+		if lossy := e.lossy.Within(strip.Add(shift)); !lossy.Empty() {
+			e.motion.blurred = append(e.motion.blurred, lossy.Sub(shift))
+		}
+	}
+	return rest
+}

@@ -1,0 +1,110 @@
+// Package vp8 compresses film in real time with libvpx.
+package vp8
+
+/*
+#cgo LDFLAGS: -lvpx
+#include <stdlib.h>
+#include <vpx/vp8cx.h>
+#include <vpx/vpx_encoder.h>
+
+typedef struct {
+	vpx_codec_ctx_t codec;
+	vpx_codec_enc_cfg_t config;
+} encoder;
+
+static vpx_codec_err_t start(encoder *e, int width, int height, int threads) {
+	vpx_codec_enc_cfg_t *c = &e->config;
+	vpx_codec_err_t err = vpx_codec_enc_config_default(vpx_codec_vp8_cx(), c, 0);
+	if (err) return err;
+	c->g_w = width;
+	c->g_h = height;
+	c->g_threads = threads;
+	c->g_timebase = (vpx_rational_t){1, 1000};
+	c->g_lag_in_frames = 0;
+	c->kf_mode = VPX_KF_DISABLED;
+	c->rc_dropframe_thresh = 0;
+	c->rc_end_usage = VPX_Q;
+	if ((err = vpx_codec_enc_init(&e->codec, vpx_codec_vp8_cx(), c, 0))) return err;
+	// A negative speed is fixed; a positive one drifts with the machine's load.
+	return vpx_codec_control(&e->codec, VP8E_SET_CPUUSED, -12);
+}
+
+static vpx_codec_err_t compress(encoder *e, unsigned char *planes, int quantizer, long long count, void **data, size_t *size) {
+	e->config.rc_min_quantizer = e->config.rc_max_quantizer = quantizer;
+	vpx_codec_err_t err = vpx_codec_enc_config_set(&e->codec, &e->config);
+	if (err) return err;
+	vpx_image_t picture;
+	vpx_img_wrap(&picture, VPX_IMG_FMT_I420, e->config.g_w, e->config.g_h, 1, planes);
+	// Searching and refreshing the two long-term references costs a third of the time and gains little.
+	int flags = count ? VP8_EFLAG_NO_REF_GF | VP8_EFLAG_NO_REF_ARF | VP8_EFLAG_NO_UPD_GF | VP8_EFLAG_NO_UPD_ARF : VPX_EFLAG_FORCE_KF;
+	if ((err = vpx_codec_encode(&e->codec, &picture, count * 33, 33, flags, VPX_DL_REALTIME))) return err;
+	vpx_codec_iter_t iter = NULL;
+	const vpx_codec_cx_pkt_t *packet = vpx_codec_get_cx_data(&e->codec, &iter);
+	if (!packet || packet->kind != VPX_CODEC_CX_FRAME_PKT) return VPX_CODEC_ERROR;
+	*data = packet->data.frame.buf;
+	*size = packet->data.frame.sz;
+	return VPX_CODEC_OK;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"image"
+	"runtime"
+	"unsafe"
+
+	"porthole/pipeline/encode/jpeg"
+	"porthole/pipeline/frame"
+)
+
+const (
+	// MaxQuantizer is the coarsest setting; 0 is the finest.
+	MaxQuantizer = 63
+	// MaxSide is the format's limit, rounded down to even.
+	MaxSide = 16382
+	// One thread keeps up with this many pixels at 30 frames a second; more threads cost CPU in waiting for each other.
+	pixelsPerThread = 1920 * 1080
+)
+
+// Encoder makes one stream: a key frame, then frames that each build on the one before.
+type Encoder struct {
+	c      *C.encoder
+	planes []byte
+	count  int
+}
+
+func failure(code C.vpx_codec_err_t) error {
+	return fmt.Errorf("libvpx: %s", C.GoString(C.vpx_codec_err_to_string(code)))
+}
+
+// New starts a stream of pictures of the given size, whose sides are even. It must be closed.
+func New(size image.Point) (*Encoder, error) {
+	e := &Encoder{c: (*C.encoder)(C.calloc(1, C.sizeof_encoder))}
+	threads := min(1+size.X*size.Y/pixelsPerThread, runtime.NumCPU())
+	if code := C.start(e.c, C.int(size.X), C.int(size.Y), C.int(threads)); code != C.VPX_CODEC_OK {
+		e.Close()
+		return nil, failure(code)
+	}
+	return e, nil
+}
+
+// Encode returns the next frame, in full-range BT.601. It is valid until the next call.
+func (e *Encoder) Encode(m *frame.Image, quantizer int) (data []byte, key bool, err error) {
+	if e.planes, err = jpeg.Planes(e.planes, m); err != nil {
+		return nil, false, err
+	}
+	var out unsafe.Pointer
+	var size C.size_t
+	if code := C.compress(e.c, (*C.uchar)(&e.planes[0]), C.int(quantizer), C.longlong(e.count), &out, &size); code != C.VPX_CODEC_OK {
+		return nil, false, failure(code)
+	}
+	e.count++
+	return unsafe.Slice((*byte)(out), size), e.count == 1, nil
+}
+
+// Close frees the encoder.
+func (e *Encoder) Close() {
+	C.vpx_codec_destroy(&e.c.codec)
+	C.free(unsafe.Pointer(e.c))
+}

@@ -1,0 +1,159 @@
+package pipeline
+
+import (
+	"image"
+	"sync"
+	"time"
+
+	"porthole/pipeline/capture"
+	"porthole/pipeline/outbox"
+	"porthole/pipeline/pace"
+)
+
+// AllMonitors, given to Show, shows the whole desktop.
+const AllMonitors = -1
+
+// Viewer is what a viewer can do.
+type Viewer struct {
+	Video bool // its browser decodes VP8
+}
+
+// Scene is what a viewer must know besides the pixels.
+type Scene struct {
+	// Area is the part of the desktop shown. A point of the picture plus Area.Min is a point of the desktop.
+	Area     image.Rectangle
+	Monitors []capture.Monitor
+	// Monitor indexes the one shown, or is AllMonitors.
+	Monitor int
+	// Cursor is replaced, never changed, when the pointer takes another shape. It is nil while the shape is unknown.
+	Cursor *capture.Cursor
+	// Pointer is the pointer's place on the desktop, kept up to date only after ShowPointer(true).
+	Pointer image.Point
+	// Fault says why capture is failing, if it is.
+	Fault string
+}
+
+// FeedStats counts what one viewer was given.
+type FeedStats struct {
+	Sent, Dropped uint64 // packets
+	Frames, Bytes uint64
+	Queued        int
+	RoundTrip     time.Duration
+}
+
+// wishes are a viewer's requests to the capture loop.
+type wishes struct {
+	monitor  int
+	pointer  bool
+	keyFrame bool
+}
+
+// Feed is one viewer's picture, as its sender sees it. It is safe for concurrent use, and no method waits for the capture loop.
+type Feed struct {
+	pipeline     *Pipeline
+	viewer       Viewer
+	outbox       *outbox.Outbox
+	sceneChanged chan struct{}
+
+	mu            sync.Mutex
+	pacer         pace.Pacer
+	rest          []byte // of the packet being sent
+	awaited       bool   // the capture loop has work for this feed once its link is free
+	wishes        wishes
+	scene         Scene
+	frames, bytes uint64
+}
+
+// Ready is signalled when Next may have a chunk.
+func (f *Feed) Ready() <-chan struct{} { return f.outbox.Ready() }
+
+// Next returns the next chunk of a picture packet, if there is one and the link has room; last ends the packet.
+// Send it at once. The viewer must acknowledge every chunk, in order.
+func (f *Feed) Next() (chunk []byte, last, ok bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	if !f.pacer.Open(now) {
+		return nil, false, false
+	}
+	if len(f.rest) == 0 {
+		p := f.outbox.Take()
+		if p == nil {
+			return nil, false, false
+		}
+		f.rest = p.Data
+		f.pipeline.sent.Add(1)
+	}
+	// Equal parts, so that the last is not a crumb that tells nothing of the rate.
+	parts := (len(f.rest)-1)/f.pacer.ChunkSize() + 1
+	size := (len(f.rest)-1)/parts + 1
+	chunk, f.rest = f.rest[:size], f.rest[size:]
+	f.bytes += uint64(size)
+	f.pacer.Sent(now, size)
+	f.carryOn()
+	return chunk, len(f.rest) == 0, true
+}
+
+func (f *Feed) backlog() bool { return len(f.rest) > 0 || f.outbox.Counts().Queued > 0 }
+
+// carryOn wakes the sender if there is more to send, or else the capture loop if it is waiting for this link.
+func (f *Feed) carryOn() {
+	if f.backlog() {
+		f.outbox.Wake()
+	} else if f.awaited {
+		f.awaited = false
+		f.pipeline.poke()
+	}
+}
+
+// Ack says that the viewer acknowledged its oldest chunk, after holding it for so long.
+func (f *Feed) Ack(held time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.pacer.Acked(time.Now(), held)
+	f.carryOn()
+}
+
+// RoundTrip gives the result of a ping.
+func (f *Feed) RoundTrip(trip time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.pacer.Measured(time.Now(), trip)
+}
+
+func (f *Feed) wish(change func(*wishes)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change(&f.wishes)
+	f.pipeline.poke()
+}
+
+// KeyFrame sends the whole picture again, building on nothing.
+func (f *Feed) KeyFrame() { f.wish(func(w *wishes) { w.keyFrame = true }) }
+
+// Show chooses one of the scene's monitors. While there is no such monitor the whole desktop shows.
+func (f *Feed) Show(monitor int) { f.wish(func(w *wishes) { w.monitor = monitor }) }
+
+// ShowPointer says whether the scene should follow the host's pointer.
+func (f *Feed) ShowPointer(show bool) { f.wish(func(w *wishes) { w.pointer = show }) }
+
+// SceneChanged is signalled when Scene has something new.
+func (f *Feed) SceneChanged() <-chan struct{} { return f.sceneChanged }
+
+// Scene returns the current scene. Its Area is empty until the first capture.
+func (f *Feed) Scene() Scene {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.scene
+}
+
+// Stats returns the feed's counters.
+func (f *Feed) Stats() FeedStats {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	counts := f.outbox.Counts()
+	return FeedStats{counts.Sent, counts.Dropped, f.frames, f.bytes, counts.Queued, f.pacer.RoundTrip()}
+}
+
+// Close ends the feed. It may be called more than once.
+func (f *Feed) Close() { f.pipeline.remove(f) }

@@ -1,0 +1,146 @@
+package pipeline
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"porthole/pipeline/encode"
+	"porthole/pipeline/wire"
+	"porthole/pipeline/workers"
+)
+
+const (
+	// An update is made this long before the link falls idle, about the time that making it takes.
+	lead = 4 * time.Millisecond
+	// A stalled link cannot pace. Updates are then made this far apart, so that a recent one is ready when it returns,
+	// and the Outbox's bound does the rest.
+	stalledTime = 250 * time.Millisecond
+)
+
+// lane is the capture thread's side of one Feed.
+type lane struct {
+	feed    *Feed
+	encoder *encode.Encoder
+	area    image.Rectangle // what the encoder was started on
+	updated time.Time
+	retryAt time.Time
+	alarm   alarm
+}
+
+func newLane(f *Feed, pool *workers.Pool) *lane {
+	return &lane{feed: f, encoder: encode.New(pool, f.viewer.Video)}
+}
+
+func (l *lane) invalidate(changes []image.Rectangle) {
+	for _, r := range changes {
+		l.encoder.Invalidate(r.Sub(l.area.Min))
+	}
+}
+
+func (l *lane) wantsPointer() bool {
+	l.feed.mu.Lock()
+	defer l.feed.mu.Unlock()
+	return l.feed.wishes.pointer
+}
+
+func (l *lane) fail(retryAt time.Time) {
+	l.area, l.retryAt = image.Rectangle{}, retryAt
+	l.alarm.set(retryAt)
+}
+
+// wait returns how long it is, at most, until the link can take a packet. Unless that is zero, the feed wakes the loop on any news.
+// Spare asks on behalf of sharpening, which has no business on a stalled link.
+func (l *lane) wait(now time.Time, spare bool) (wait time.Duration) {
+	f := l.feed
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch stalled := f.pacer.Stalled(now); {
+	case stalled && !spare:
+		wait = l.updated.Add(stalledTime).Sub(now)
+	case stalled || f.backlog():
+		wait = stalledTime
+	default:
+		wait = f.pacer.Busy(now) - lead
+	}
+	f.awaited = f.awaited || wait > 0
+	return max(wait, 0)
+}
+
+// advance sends the viewer what is new or, failing that, sharpens what is old, and sets the alarm for the next time.
+func (l *lane) advance(d *desktop, now time.Time) (err error) {
+	defer workers.Recover(&err)
+	l.alarm = alarm{}
+	if now.Before(l.retryAt) {
+		l.alarm.set(l.retryAt)
+		return nil
+	}
+	rate := l.setScene(d)
+	if l.area.Empty() {
+		return nil
+	}
+	if l.encoder.Pending() && l.wait(now, false) == 0 {
+		screen := d.screen.Crop(l.area)
+		room := l.feed.pipeline.options.QueueMax - l.feed.outbox.Counts().Queued
+		packets, err := l.encoder.Update(&screen, now, encode.Budget{Rate: rate, Packets: max(room, 1)})
+		if err != nil {
+			return err
+		}
+		l.updated = now
+		l.put(packets...)
+		l.feed.mu.Lock()
+		l.feed.frames += uint64(min(len(packets), 1))
+		l.feed.mu.Unlock()
+	}
+	if l.encoder.Pending() || d.damaged {
+		if wait := l.wait(now, false); wait > 0 || l.encoder.Pending() {
+			l.alarm.set(now.Add(wait))
+			return nil
+		}
+	}
+	switch due := l.encoder.SharpenDue(now); {
+	case due.IsZero() || due.After(now):
+		l.alarm.set(due)
+	case l.wait(now, true) == 0:
+		l.put(l.encoder.Sharpen(now, rate))
+		fallthrough
+	default:
+		l.alarm.set(now.Add(l.wait(now, true)))
+	}
+	return nil
+}
+
+func (l *lane) put(packets ...*wire.Packet) {
+	for _, p := range packets {
+		dropped := l.feed.outbox.Put(p)
+		l.encoder.Lost(dropped)
+		l.feed.pipeline.dropped.Add(uint64(len(dropped)))
+	}
+}
+
+// setScene publishes the scene, follows the viewer's wishes, and returns the link's rate.
+func (l *lane) setScene(d *desktop) (rate float64) {
+	f := l.feed
+	f.mu.Lock()
+	scene := Scene{Area: d.screen.Rect, Monitors: d.monitors, Monitor: AllMonitors, Cursor: d.cursor, Fault: d.fault}
+	if i := f.wishes.monitor; i >= 0 && i < len(d.monitors) && d.monitors[i].Area.In(d.screen.Rect) {
+		scene.Area, scene.Monitor = d.monitors[i].Area, i
+	}
+	if f.wishes.pointer {
+		scene.Pointer = d.pointer
+	}
+	if old := f.scene; old.Area != scene.Area || old.Monitor != scene.Monitor || old.Cursor != scene.Cursor ||
+		old.Pointer != scene.Pointer || old.Fault != scene.Fault || !slices.Equal(old.Monitors, scene.Monitors) {
+		f.scene = scene
+		notify(f.sceneChanged)
+	}
+	restart := scene.Area != l.area || f.wishes.keyFrame
+	f.wishes.keyFrame = false
+	rate = f.pacer.Rate()
+	f.mu.Unlock()
+	if restart && !scene.Area.Empty() {
+		l.area = scene.Area
+		l.encoder.Restart(l.area.Size())
+	}
+	return rate
+}

@@ -23,7 +23,7 @@ static vpx_codec_err_t start(encoder *e, int width, int height, int threads) {
 	c->g_lag_in_frames = 0;
 	c->kf_mode = VPX_KF_DISABLED;
 	c->rc_dropframe_thresh = 0;
-	c->rc_end_usage = VPX_Q;
+	c->rc_end_usage = VPX_VBR;
 	if ((err = vpx_codec_enc_init(&e->codec, vpx_codec_vp8_cx(), c, 0))) return err;
 	// A negative speed is fixed; a positive one drifts with the machine's load.
 	return vpx_codec_control(&e->codec, VP8E_SET_CPUUSED, -12);

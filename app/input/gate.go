@@ -83,6 +83,7 @@ func (g *Gate) Run(ctx context.Context) error {
 			// Without the watcher the owner could not overrule a viewer, so remote input stops too.
 			g.update(func() { g.blind = err })
 			g.discard(nil, err)
+			g.options.Log.Debug("cannot watch for local input", "cause", err)
 			if !sleep(ctx, reopenDelay) {
 				return
 			}
@@ -225,9 +226,6 @@ func (g *Gate) update(change func()) {
 	}
 	if state == g.state {
 		return
-	}
-	if state.Mode == Unavailable {
-		g.options.Log.Warn("remote input is unavailable", "cause", state.Fault)
 	}
 	g.state = state
 	close(g.changed)

@@ -1,0 +1,57 @@
+// Draws the host's cursor: as the user's own pointer while in control, and where the host has it otherwise.
+import { element } from './page.js';
+
+/** Browsers ignore a larger cursor, in CSS pixels. */
+const LARGEST = 128;
+
+export class Cursor {
+  #screen;
+  #image = /** @type {HTMLImageElement} */ (element('host-pointer'));
+  #hot = { x: 0, y: 0 };
+  /** @type {import('./screen.js').Point | undefined} */
+  #place;
+
+  /** @param {import('./screen.js').Screen} screen */
+  constructor(screen) {
+    this.#screen = screen;
+    this.#image.onload = this.#image.onerror = () => this.#shape();
+    screen.addEventListener('layout', () => this.#shape());
+  }
+
+  /** @param {{x: number, y: number, png: Uint8Array}} shape With its hot spot. */
+  setShape({ x, y, png }) {
+    this.#hot = { x, y };
+    this.#image.src = `data:image/png;base64,${btoa(Array.from(png, (byte) => String.fromCharCode(byte)).join(''))}`;
+  }
+
+  /** @param {import('./screen.js').Point} place In the picture's pixels. */
+  setPlace(place) {
+    this.#place = place;
+    this.#position();
+  }
+
+  /** The cursor's pixels for each CSS pixel: it follows the picture's scale, but stays large enough to find. */
+  get #density() {
+    const { naturalWidth, naturalHeight } = this.#image;
+    return Math.max(devicePixelRatio / Math.max(this.#screen.scale, 1), naturalWidth / LARGEST, naturalHeight / LARGEST);
+  }
+
+  #shape() {
+    const { src, naturalWidth } = this.#image;
+    const density = this.#density;
+    const { x, y } = this.#hot;
+    const cursor = `image-set(url("${src}") ${density}x) ${Math.floor(x / density)} ${Math.floor(y / density)}, default`;
+    this.#screen.canvas.style.setProperty('--cursor', naturalWidth ? cursor : 'default');
+    this.#image.style.width = `${naturalWidth / density}px`;
+    this.#position();
+  }
+
+  #position() {
+    const { canvas, scale, width, height } = this.#screen;
+    const { x, y } = this.#place ?? { x: -1, y: -1 };
+    this.#image.hidden = !this.#image.naturalWidth || x < 0 || y < 0 || x >= width || y >= height;
+    const shown = scale / devicePixelRatio;
+    this.#image.style.left = `${parseFloat(canvas.style.left) + x * shown - this.#hot.x / this.#density}px`;
+    this.#image.style.top = `${parseFloat(canvas.style.top) + y * shown - this.#hot.y / this.#density}px`;
+  }
+}

@@ -1,0 +1,172 @@
+// Sends the user's keys, and keeps track of which are down on the host so that none is left there.
+import { MODIFIERS, modifierKey, modifiersOf, ordinaryKey } from './keymap.js';
+import { Kind, keyDown, keyUp, text } from './records.js';
+
+/** @typedef {import('./records.js').Key} Key */
+/** @typedef {import('./keymap.js').Modifier} Modifier */
+
+/** The keyCode of a key that an input method has taken. Safari marks the one that ends a composition in no other way. */
+const TAKEN_BY_IME = 229;
+
+/** Fires 'unlatch' when a key or click has used up the latched modifiers. */
+export class Keyboard extends EventTarget {
+  physical = false;
+  /** @type {Set<string>} Modifiers that the on-screen row holds for the next key or click. */
+  latched = new Set();
+  #live = false;
+  #blurred = false;
+  /** @type {Map<string, string>} The code sent for each of the user's keys that is down. */
+  #down = new Map();
+  #send;
+  #system;
+
+  /**
+   * @param {import('./records.js').Send} send
+   * @param {string} system
+   */
+  constructor(send, system) {
+    super();
+    this.#send = send;
+    this.#system = system;
+    addEventListener('keydown', (event) => this.#onKeyDown(event));
+    addEventListener('keyup', (event) => this.#onKeyUp(event));
+    addEventListener('blur', () => {
+      this.#blurred = true;
+      this.letGo();
+    });
+    for (const type of ['focus', 'pointerdown']) addEventListener(type, () => (this.#blurred = false));
+    document.addEventListener('visibilitychange', () => this.letGo());
+  }
+
+  /** @param {boolean} live Whether the host takes input. When it stops, it has released everything. */
+  setLive(live) {
+    this.#live = live;
+    if (!live) this.#down.clear();
+  }
+
+  /** Releases all keys and buttons. */
+  letGo() {
+    this.#down.clear();
+    this.#send(Uint8Array.of(Kind.letGo));
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKeyDown(event) {
+    const forThePage = event.defaultPrevented || (event.target instanceof Element && event.target.closest('button'));
+    if (!this.#live || forThePage || event.isComposing || event.keyCode === TAKEN_BY_IME) return;
+    const id = event.code || event.key;
+    if (this.physical && event.code) {
+      event.preventDefault();
+      if (!event.repeat || !modifierKey(event, '')) this.#press(id, { code: event.code, physical: true });
+    } else {
+      this.#interpret(id, event);
+    }
+    // No release comes for a key pressed as the focus leaves, nor on a Mac for one pressed under Cmd.
+    if (this.#blurred) this.letGo();
+    else if (this.#system === 'macOS' && event.metaKey && !modifierKey(event, '')) this.#release(id);
+  }
+
+  /**
+   * @param {string} id
+   * @param {KeyboardEvent} event
+   */
+  #interpret(id, event) {
+    const modifier = modifierKey(event, this.#system);
+    if (modifier) {
+      event.preventDefault();
+      if (!event.repeat) this.#press(id, { code: modifier });
+      return;
+    }
+    if (event.key === 'Alt') return;
+    const modifiers = modifiersOf(event, this.#system);
+    this.#match(modifiers);
+    const key = ordinaryKey(event, modifiers);
+    if (!key) return;
+    event.preventDefault();
+    if (this.latched.size) this.tap(key);
+    else this.#press(id, key);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKeyUp(event) {
+    if (this.#release(event.code || event.key)) event.preventDefault();
+    if (!this.physical) this.#match(modifiersOf(event, this.#system), false);
+  }
+
+  /**
+   * Brings the host's modifiers into line with a click or a turn of the wheel.
+   * @param {MouseEvent} event
+   */
+  follow(event) {
+    if (this.#live && !this.physical) this.#match(modifiersOf(event, this.#system));
+  }
+
+  /**
+   * Mends modifiers that went down or up while the page was not looking.
+   * @param {Record<Modifier, boolean>} wanted
+   */
+  #match(wanted, mayPress = true) {
+    for (const modifier of MODIFIERS) {
+      const held = [...this.#down].filter(([, code]) => code === `${modifier}Left` || code === `${modifier}Right`);
+      if (!wanted[modifier]) held.forEach(([id]) => this.#release(id));
+      else if (mayPress && !held.length) this.#press(modifier, { code: `${modifier}Left` });
+    }
+  }
+
+  /**
+   * @param {string} id
+   * @param {Key} key
+   */
+  #press(id, key) {
+    if (this.#down.get(id) !== key.code) this.#release(id);
+    this.#down.set(id, key.code);
+    this.#send(keyDown(key));
+  }
+
+  /** @param {string} id */
+  #release(id) {
+    const code = this.#down.get(id);
+    if (code !== undefined) this.#send(keyUp(code));
+    return this.#down.delete(id);
+  }
+
+  /**
+   * Does something with the latched modifiers, and any others, held around it.
+   * @param {() => void} act
+   * @param {string[]} [others]
+   */
+  chord(act, others = []) {
+    const codes = [...new Set([...this.latched, ...others])].map((modifier) => `${modifier}Left`);
+    for (const code of codes) this.#send(keyDown({ code }));
+    act();
+    for (const code of codes.reverse()) this.#send(keyUp(code));
+    this.unlatch();
+  }
+
+  unlatch() {
+    this.latched.clear();
+    this.dispatchEvent(new Event('unlatch'));
+  }
+
+  /**
+   * @param {Key} key
+   * @param {string[]} [modifiers]
+   */
+  tap({ code, char }, modifiers = []) {
+    const shifted = this.latched.has('Shift') || modifiers.includes('Shift');
+    this.chord(() => {
+      this.#send(keyDown({ code, char: shifted ? char?.toUpperCase() : char }));
+      this.#send(keyUp(code));
+    }, modifiers);
+  }
+
+  /** @param {string} typed Text that came with no key: from an input method, a dead key or a phone's keyboard. */
+  type(typed) {
+    if (this.latched.size && typed) {
+      const [first, ...rest] = typed;
+      this.tap({ code: '', char: first });
+      typed = rest.join('');
+    }
+    for (const record of text(typed)) this.#send(record);
+  }
+}

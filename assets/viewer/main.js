@@ -1,0 +1,91 @@
+// Wires the page's parts to each other and to the worker, which holds the connection and draws the picture.
+import { about } from './about.js';
+import { Cursor } from './cursor.js';
+import { setUpKeyControls } from './key-controls.js';
+import { Keyboard } from './keyboard.js';
+import { showHost, showInput, showNotice } from './notice.js';
+import { element } from './page.js';
+import { forwardPointer } from './pointer.js';
+import { Screen } from './screen.js';
+import { offerMonitors, setUpToolbar, showFigures } from './toolbar.js';
+import { Touch } from './touch.js';
+import { forwardText, takeKeyboard } from './typing.js';
+
+const worker = new Worker(new URL('worker.js', import.meta.url), { type: 'module' });
+/** @type {(order: import('./records.js').Order, transfer?: Transferable[]) => void} */
+const tell = (order, transfer = []) => worker.postMessage(order, transfer);
+
+let live = false;
+const isLive = () => live;
+/** @type {import('./records.js').Send} */
+const sendInput = (record) => {
+  if (live) tell(record);
+};
+
+const screen = new Screen();
+const cursor = new Cursor(screen);
+const keyboard = new Keyboard(sendInput, about.system);
+forwardText(keyboard);
+forwardPointer(screen, keyboard, sendInput, isLive);
+new Touch(screen, keyboard, sendInput, isLive);
+setUpKeyControls(keyboard);
+setUpToolbar(screen, tell);
+
+/** @param {boolean} now */
+function setLive(now) {
+  live = now;
+  keyboard.setLive(live);
+  if (live && !document.activeElement?.closest('#bar')) takeKeyboard();
+}
+
+/** @param {import('./records.js').HostState} state */
+function onState({ admitted, host, input, inputFault, captureFault, monitors = [] }) {
+  if (admitted) {
+    showNotice('connected', captureFault ? 'capture' : '', captureFault);
+    showInput(input, inputFault);
+  } else {
+    showNotice('waiting', 'waiting');
+  }
+  if (host) showHost(host);
+  offerMonitors(monitors, tell);
+  setLive(input === 'live');
+}
+
+worker.onmessage = (/** @type {MessageEvent<import('./records.js').Report>} */ { data: report }) => {
+  switch (report.type) {
+    case 'state':
+      onState(report.state);
+      break;
+    case 'down':
+      showNotice(report.retrying ? 'reconnecting' : 'ended', report.reason, report.detail);
+      setLive(false);
+      break;
+    case 'size':
+      screen.resize(report.width, report.height);
+      break;
+    case 'cursor':
+      cursor.setShape(report);
+      break;
+    case 'pointer':
+      cursor.setPlace(report);
+      break;
+    case 'figures':
+      showFigures(report);
+  }
+};
+worker.onerror = ({ message }) => {
+  showNotice('ended', 'broken', message);
+  setLive(false);
+};
+
+element('retry').onclick = () => {
+  showNotice('connecting', 'connecting');
+  tell({ type: 'retry' });
+};
+addEventListener('online', () => document.body.dataset.state === 'reconnecting' && tell({ type: 'retry' }));
+// Another link to the same relay differs only in its fragment, for which a browser loads nothing.
+addEventListener('hashchange', () => location.reload());
+
+showNotice('connecting', 'connecting');
+const canvas = screen.canvas.transferControlToOffscreen();
+tell({ type: 'start', canvas, url: location.href, about }, [canvas]);

@@ -1,0 +1,61 @@
+// The page's elements and words.
+
+/** @type {Record<string, string | undefined>} */
+const messages = await (await fetch(new URL('messages/viewer.en.json', import.meta.url))).json();
+
+/** @param {string} key */
+export const hasWords = (key) => Object.hasOwn(messages, key);
+
+/**
+ * @param {string} key
+ * @param {Record<string, string | number>} [values] For the {names} in the message.
+ */
+export const words = (key, values = {}) => (messages[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+
+/** @param {string} id */
+export const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {Element} button */
+export const isPressed = (button) => button.getAttribute('aria-pressed') === 'true';
+
+/**
+ * @param {Element} button
+ * @param {boolean} pressed
+ */
+export const setPressed = (button, pressed) => button.setAttribute('aria-pressed', String(pressed));
+
+/**
+ * @param {string} label
+ * @param {(button: HTMLButtonElement) => void} onClick
+ * @param {boolean} [pressed] Makes it a button with two states.
+ */
+export function newButton(label, onClick, pressed) {
+  const button = document.createElement('button');
+  button.textContent = label;
+  button.onclick = () => onClick(button);
+  if (pressed !== undefined) setPressed(button, pressed);
+  return button;
+}
+
+/**
+ * Reads a stored value and, given one, stores it. Where storage is forbidden, nothing is remembered.
+ * @param {'localStorage' | 'sessionStorage'} storage
+ * @param {string} name
+ * @param {string} [value]
+ */
+export function remember(storage, name, value) {
+  try {
+    if (value !== undefined) window[storage].setItem(`porthole.1.${name}`, value);
+    return window[storage].getItem(`porthole.1.${name}`);
+  } catch {
+    return null;
+  }
+}
+
+document.documentElement.lang = words('language');
+for (const node of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('[data-text], [data-label], [data-description]'))) {
+  const { text, label, description = label } = node.dataset;
+  if (text) node.textContent = words(text);
+  if (label) node.title = words(label);
+  if (description) node.setAttribute('aria-label', words(description));
+}

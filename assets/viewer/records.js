@@ -1,0 +1,85 @@
+// The records inside the sealed channel. app/session/records.go is the other side, and gives their layouts.
+
+export const VERSION = 1;
+
+export const Kind = Object.freeze({
+  ping: 0x01, pong: 0x02,
+  chunk: 0x10, lastChunk: 0x11, state: 0x12, cursor: 0x13, pointer: 0x14, end: 0x15,
+  hello: 0x20, ack: 0x21, keyFrame: 0x22, show: 0x23, goodbye: 0x24,
+  keyDown: 0x30, keyUp: 0x31, text: 0x32, point: 0x33, scroll: 0x34, letGo: 0x35,
+});
+
+/** The characters in one record of text: 4,096 bytes at four bytes each. */
+const TEXT_PIECE = 1024;
+
+/**
+ * @typedef {(record: Uint8Array) => void} Send
+ * @typedef {{name: string, width: number, height: number, shown: boolean}} Monitor
+ * @typedef {object} HostState
+ * @property {boolean} admitted
+ * @property {string} input 'live', or why not.
+ * @property {string} [host]
+ * @property {string} [inputFault]
+ * @property {string} [captureFault]
+ * @property {Monitor[]} [monitors]
+ */
+
+/**
+ * What the page tells its worker; a Uint8Array is a record to send.
+ * @typedef {Uint8Array
+ *   | {type: 'start', canvas: OffscreenCanvas, url: string, about: {browser: string, system: string, tab: string}}
+ *   | {type: 'retry'} | {type: 'leave'} | {type: 'measure', on: boolean}} Order
+ */
+
+/**
+ * What the worker tells the page.
+ * @typedef {{type: 'state', state: HostState}
+ *   | {type: 'down', reason: string, retrying: boolean, detail?: string}
+ *   | {type: 'size', width: number, height: number}
+ *   | {type: 'cursor', x: number, y: number, png: Uint8Array}
+ *   | {type: 'pointer', x: number, y: number}
+ *   | {type: 'figures', fps: number, bitsPerSecond: number, roundTrip: number}} Report
+ */
+
+const encoder = new TextEncoder();
+const u16 = (/** @type {number} */ n) => [n >> 8, n];
+const u32 = (/** @type {number} */ n) => [n >> 24, n >> 16, n >> 8, n];
+const i16 = (/** @type {number} */ n) => u16(Math.max(-0x7fff, Math.min(0x7fff, n)));
+
+/** @param {object} about */
+export const hello = (about) => Uint8Array.of(Kind.hello, ...encoder.encode(JSON.stringify({ version: VERSION, ...about })));
+
+/** @param {number} held Milliseconds since the chunk arrived. */
+export const ack = (held) => Uint8Array.of(Kind.ack, ...u32(Math.min(held * 1000, 0x7fffffff)));
+
+/** @param {number} monitor Its place in the host's list, or -1 for all. */
+export const show = (monitor) => Uint8Array.of(Kind.show, monitor);
+
+/** @typedef {{code: string, char?: string, physical?: boolean}} Key */
+
+/** @param {Key} key */
+export const keyDown = ({ code, char, physical }) =>
+  Uint8Array.of(Kind.keyDown, physical ? 1 : 0, ...u32(char?.codePointAt(0) ?? 0), ...encoder.encode(code));
+
+/** @param {string} code */
+export const keyUp = (code) => Uint8Array.of(Kind.keyUp, ...encoder.encode(code));
+
+/** @param {string} typed */
+export function* text(typed) {
+  const chars = [...typed];
+  for (let at = 0; at < chars.length; at += TEXT_PIECE) {
+    yield Uint8Array.of(Kind.text, ...encoder.encode(chars.slice(at, at + TEXT_PIECE).join('')));
+  }
+}
+
+/**
+ * @param {{x: number, y: number}} at In the picture's pixels.
+ * @param {number} buttons As in PointerEvent.buttons.
+ */
+export const point = ({ x, y }, buttons) => Uint8Array.of(Kind.point, ...u16(x), ...u16(y), buttons);
+
+/**
+ * @param {number} right
+ * @param {number} down
+ */
+export const scroll = (right, down) => Uint8Array.of(Kind.scroll, ...i16(right), ...i16(down));

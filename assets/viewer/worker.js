@@ -1,0 +1,178 @@
+// Keeps a session going, off the page's thread: connects, draws, acknowledges, and connects again.
+import { Picture, canDecodeVideo } from './picture/picture.js';
+import { Kind, ack, hello } from './records.js';
+import { ConnectError, connect } from './secure/channel.js';
+import { Meter } from './meter.js';
+
+/** @typedef {import('./secure/channel.js').Channel} Channel */
+/** @typedef {import('./records.js').Report} Report */
+
+/** The host pings every 3 s; the rest leaves time for one chunk to cross a very slow link. */
+const SILENCE_MS = 12000;
+
+/** The reasons that may pass by themselves. After any other, only the user starts another try. */
+const PASSING = new Set(['lost', 'unreachable', 'offline', 'busy', 'full', 'sharing-off', 'shut-down']);
+
+const decoder = new TextDecoder();
+const report = (/** @type {Report} */ message) => postMessage(message);
+
+/** @type {Channel | undefined} */
+let channel;
+let leaving = false;
+let stopWaiting = () => {};
+const meter = new Meter((record) => channel?.send(record), report);
+
+onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: order }) => {
+  if (order instanceof Uint8Array) {
+    channel?.send(order);
+    return;
+  }
+  switch (order.type) {
+    case 'start':
+      run(order.canvas, order.url, order.about).catch(reportError);
+      break;
+    case 'retry':
+      leaving = false;
+      stopWaiting();
+      break;
+    case 'leave':
+      leaving = true;
+      channel?.send(Uint8Array.of(Kind.goodbye));
+      channel?.close();
+      break;
+    case 'measure':
+      meter.run(order.on);
+  }
+};
+
+/**
+ * @param {OffscreenCanvas} canvas
+ * @param {string} url
+ * @param {object} about
+ */
+async function run(canvas, url, about) {
+  const picture = new Picture(canvas, (width, height) => report({ type: 'size', width, height }));
+  const greeting = hello({ ...about, video: await canDecodeVideo() });
+  for (let failures = 0; ; failures++) {
+    let reason, detail;
+    try {
+      channel = await connect(url);
+      const began = performance.now();
+      channel.send(greeting);
+      reason = await attend(channel, picture);
+      if (performance.now() - began > 2000) failures = 0;
+    } catch (error) {
+      if (!(error instanceof ConnectError)) throw error;
+      reason = error.reason === 'refused' ? 'unknown-link' : error.reason;
+      if (reason === 'bad-link' || reason === 'insecure') detail = error.message;
+    } finally {
+      channel?.close();
+      channel = undefined;
+    }
+    if (leaving) reason = 'left';
+    const retrying = PASSING.has(reason);
+    report({ type: 'down', reason, retrying, detail });
+    await new Promise((resolve) => {
+      const timer = retrying ? setTimeout(resolve, pause(failures)) : undefined;
+      stopWaiting = () => resolve(clearTimeout(timer));
+    });
+  }
+}
+
+/**
+ * Quick while a restart is likely, then sparing. The jitter keeps a relay's viewers from returning as one.
+ * @param {number} failures
+ */
+function pause(failures) {
+  const longest = failures < 40 ? Math.min(1000, 200 * 2 ** failures) : 4000;
+  return longest * (0.75 + Math.random() / 4);
+}
+
+/**
+ * Serves one session.
+ * @param {Channel} host
+ * @param {Picture} picture
+ * @returns {Promise<string>} Why it ended.
+ */
+async function attend(host, picture) {
+  let heard = performance.now();
+  const watchdog = setInterval(() => performance.now() - heard > SILENCE_MS && host.close(), SILENCE_MS / 6);
+  /** @type {Uint8Array<ArrayBuffer>[]} */
+  let chunks = [];
+  try {
+    for (let record; (record = await host.receive()); ) {
+      const { data, arrived } = record;
+      const body = data.subarray(1);
+      heard = arrived;
+      meter.bytes += data.length;
+      if (data[0] === Kind.end) return decoder.decode(body);
+      if (data[0] !== Kind.chunk && data[0] !== Kind.lastChunk) {
+        handle(host, data[0], body, arrived);
+        continue;
+      }
+      chunks.push(body);
+      if (data[0] === Kind.lastChunk) {
+        await draw(host, picture, join(chunks));
+        chunks = [];
+      }
+      host.send(ack(performance.now() - arrived));
+    }
+    return 'lost';
+  } finally {
+    clearInterval(watchdog);
+  }
+}
+
+/**
+ * @param {Channel} host
+ * @param {Picture} picture
+ * @param {Uint8Array<ArrayBuffer>} packet
+ */
+async function draw(host, picture, packet) {
+  try {
+    await picture.draw(packet);
+    meter.countPacket();
+  } catch (error) {
+    console.warn('asking for a key frame:', error);
+    host.send(Uint8Array.of(Kind.keyFrame));
+  }
+}
+
+/** @param {Uint8Array<ArrayBuffer>[]} chunks */
+function join(chunks) {
+  if (chunks.length === 1) return chunks[0];
+  const packet = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    packet.set(chunk, at);
+    at += chunk.length;
+  }
+  return packet;
+}
+
+/**
+ * Deals with a record that is not of the picture. Unknown kinds are a newer host's, and are skipped.
+ * @param {Channel} host
+ * @param {number} kind
+ * @param {Uint8Array} body
+ * @param {number} arrived
+ */
+function handle(host, kind, body, arrived) {
+  const view = new DataView(body.buffer, body.byteOffset, body.length);
+  switch (kind) {
+    case Kind.ping:
+      host.send(Uint8Array.of(Kind.pong, body[0]));
+      break;
+    case Kind.pong:
+      meter.answered(body[0], arrived);
+      break;
+    case Kind.state:
+      report({ type: 'state', state: JSON.parse(decoder.decode(body)) });
+      break;
+    case Kind.cursor:
+      report({ type: 'cursor', x: view.getUint16(0), y: view.getUint16(2), png: body.subarray(4) });
+      break;
+    case Kind.pointer:
+      report({ type: 'pointer', x: view.getInt16(0), y: view.getInt16(2) });
+  }
+}

@@ -63,8 +63,13 @@ func (f Folder) Settings() (Settings, error) {
 	return settings, nil
 }
 
+// plainSpacing undoes what looks the same in an editor but is not TOML: old line ends, and the
+// no-break spaces of a line copied from a web page.
+var plainSpacing = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+
 // parseSettings returns errors that begin with a line number.
 func parseSettings(text []byte) (Settings, error) {
+	text = []byte(plainSpacing.Replace(string(text)))
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
 		return Settings{}, syntaxError(text, err)
@@ -107,5 +112,5 @@ func syntaxError(text []byte, err error) error {
 // quoteLine shows the start of a line with its invisible characters spelled out.
 func quoteLine(text []byte, line int) string {
 	lines := bytes.Split(text, []byte("\n"))
-	return fmt.Sprintf("%#.80q", bytes.Trim(lines[min(max(line, 1), len(lines))-1], " \t\r"))
+	return fmt.Sprintf("%#.80q", bytes.Trim(lines[min(max(line, 1), len(lines))-1], " \t"))
 }

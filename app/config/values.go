@@ -6,6 +6,8 @@ import (
 	"net"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // Address is a host and port to listen on. An empty host means every network, and port 0 any free one.
@@ -85,11 +87,12 @@ func whole(into *int, least, most int) func(any) error {
 	}
 }
 
-// spell makes 8 and "8" the same. Anything but text or an integer is empty, which no setting accepts.
+// spell makes 8, "8" and a full-width "８" the same. Anything but text or an integer is empty,
+// which no setting accepts.
 func spell(value any) []byte {
 	switch value.(type) {
 	case string, int64:
-		return []byte(strings.TrimSpace(fmt.Sprint(value)))
+		return []byte(strings.TrimSpace(width.Fold.String(fmt.Sprint(value))))
 	}
 	return nil
 }

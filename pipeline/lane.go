@@ -102,7 +102,11 @@ func (l *lane) advance(d *desktop, now time.Time) (err error) {
 	case due.IsZero() || due.After(now):
 		l.alarm.set(due)
 	case l.wait(now, true) == 0:
-		l.put(l.encoder.Sharpen(now, rate))
+		p, err := l.encoder.Sharpen(now, rate)
+		if err != nil {
+			return err
+		}
+		l.put(p)
 		fallthrough
 	default:
 		l.alarm.set(now.Add(l.wait(now, true)))

@@ -6,6 +6,7 @@ import (
 
 	"porthole/pipeline/encode/jpeg"
 	"porthole/pipeline/frame"
+	"porthole/pipeline/wire"
 )
 
 // JPEG codes squares of this side.
@@ -49,6 +50,12 @@ func (a *atlas) compress(screen *frame.Image, grid frame.Grid, quality int) (err
 	}
 	a.data, err = jpeg.Append(a.data[:0], &a.image, quality)
 	return err
+}
+
+func (a *atlas) write(p *wire.Packet) {
+	p.Begin(wire.JPEG, a.rects)
+	p.Uint(a.columns)
+	p.Bytes(a.data)
 }
 
 // pad fills the rest of a cell so that it costs few bytes and does not bleed into the piece:

@@ -27,6 +27,7 @@ type tile struct {
 	pending image.Rectangle // where the screen may differ from shown
 	changed time.Time       // when it last did
 	blurred time.Time       // when it last took lossy pixels
+	rough   bool            // those may be of less than the best lossy quality
 	hash    digest          // of shown's pixels, if known
 	beneath *backdrop
 
@@ -59,7 +60,7 @@ type Encoder struct {
 	photos photoCoder
 	film   film
 
-	sharpenDensity float64 // bytes per pixel of the last sharpening
+	sharpening sharpening
 
 	// Reused from one update to the next.
 	pieces []piece
@@ -68,7 +69,7 @@ type Encoder struct {
 
 // New returns an Encoder that compresses photographs on pool. Video says that the viewer decodes VP8.
 func New(pool *workers.Pool, video bool) *Encoder {
-	e := &Encoder{pool: pool, sharpenDensity: 1.5, photos: photoCoder{density: 0.1}}
+	e := &Encoder{pool: pool, sharpening: sharpening{density: 1}, photos: photoCoder{density: 0.1}}
 	e.film.allowed = video
 	return e
 }
@@ -180,10 +181,10 @@ func (e *Encoder) paint(screen *frame.Image, r image.Rectangle) {
 }
 
 // blur records that the viewer's pixels in r are lossy.
-func (e *Encoder) blur(r image.Rectangle, now time.Time) {
+func (e *Encoder) blur(r image.Rectangle, now time.Time, rough bool) {
 	e.lossy.Add(r)
 	for t := range e.grid.Pieces(r) {
-		e.tiles[t].blurred = now
+		e.tiles[t].blurred, e.tiles[t].rough = now, rough
 	}
 }
 

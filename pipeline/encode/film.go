@@ -21,6 +21,8 @@ const (
 	// Six steps of VP8's quantizer change a frame's size by about a third.
 	stepsPerDoubling = 13
 	finestQuantizer  = 8
+	// Here a key frame is about as large as the best JPEG.
+	keyQuantizer = 16
 	// Exact coding that costs more bytes per pixel than this, frame after frame, is coding a cartoon and not text.
 	cartoonDensity = 0.12
 )
@@ -109,8 +111,8 @@ func (e *Encoder) startVideo(screen *frame.Image, pieces []piece, now time.Time,
 			if f.video, err = vp8.New(area.Size()); err != nil {
 				return frame, err
 			}
-			// A key frame costs about what JPEG does; start where it takes the time of a few frames.
-			f.videoArea, f.quantizer = area, 24+stepsPerDoubling*math.Log2(float64(areaOf(pieces))*e.photos.density/(3*target))
+			// Start where the key frame takes the time of two.
+			f.videoArea, f.quantizer = area, keyQuantizer+stepsPerDoubling*math.Log2(float64(areaOf(pieces))*e.photos.density/(2*target))
 		}
 		f.quantizer = min(max(f.quantizer, finestQuantizer), vp8.MaxQuantizer)
 		picture := screen.Crop(area)
@@ -143,7 +145,7 @@ func (e *Encoder) startVideo(screen *frame.Image, pieces []piece, now time.Time,
 		p.Uint(area.Min.X, area.Min.Y)
 		p.Flag(out.key)
 		p.Bytes(out.data)
-		e.paintLossy(screen, inside, now)
+		e.paintLossy(screen, inside, now, true)
 		if edges = frame.Merge(edges); len(edges) > 0 {
 			e.exact.write(p, screen, edges)
 			for _, r := range edges {

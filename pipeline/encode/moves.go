@@ -127,7 +127,7 @@ func (e *Encoder) shift(p *wire.Packet, screen *frame.Image, pieces []piece, shi
 		e.paint(screen, r)
 	}
 	for _, r := range m.blurred {
-		e.blur(r, now)
+		e.blur(r, now, true)
 	}
 	return left
 }

@@ -14,7 +14,7 @@ const (
 	// How long the photographs of one update may take on the link, when they move and when they do not.
 	// Quality falls to keep to that; past maxTime at the lowest, tiles wait for the next update.
 	movingTime = 20 * time.Millisecond
-	stillTime  = 150 * time.Millisecond
+	stillTime  = 80 * time.Millisecond
 	maxTime    = 250 * time.Millisecond
 	// More tiles make a second packet, for a second worker. A 720p film fits one.
 	atlasTiles = 288
@@ -24,7 +24,7 @@ const (
 var qualities = [...]struct {
 	setting int
 	size    float64
-}{{75, 1}, {60, 0.8}, {45, 0.68}, {30, 0.56}, {15, 0.42}}
+}{{70, 1}, {55, 0.82}, {40, 0.7}, {25, 0.58}, {15, 0.48}}
 
 // fair indexes the lowest quality at which a film still looks good.
 const fair = 2
@@ -68,7 +68,7 @@ func (e *Encoder) startPhotos(screen *frame.Image, pieces []piece, now time.Time
 		jobs[i] = workers.Go(e.pool, func() (*atlas, error) { return a, a.compress(screen, e.grid, qualities[q].setting) })
 	}
 	return func(p *wire.Packet) (packets []*wire.Packet, failure error) {
-		e.paintLossy(screen, pieces, now)
+		e.paintLossy(screen, pieces, now, q > 0)
 		bytes := 0
 		for i, job := range jobs {
 			if i > 0 {
@@ -78,9 +78,7 @@ func (e *Encoder) startPhotos(screen *frame.Image, pieces []piece, now time.Time
 			if a, err := job.Wait(); err != nil {
 				failure = errors.Join(failure, err)
 			} else {
-				p.Begin(wire.JPEG, a.rects)
-				p.Uint(a.columns)
-				p.Bytes(a.data)
+				a.write(p)
 				bytes += len(a.data)
 			}
 		}
@@ -112,9 +110,9 @@ func (e *Encoder) postpone(pieces []piece, n int) []piece {
 	return pieces[:n]
 }
 
-func (e *Encoder) paintLossy(screen *frame.Image, pieces []piece, now time.Time) {
+func (e *Encoder) paintLossy(screen *frame.Image, pieces []piece, now time.Time, rough bool) {
 	for _, r := range e.merged(pieces) {
 		e.paint(screen, r)
-		e.blur(r, now)
+		e.blur(r, now, rough)
 	}
 }

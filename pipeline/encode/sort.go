@@ -23,14 +23,14 @@ func (e *Encoder) sort(screen *frame.Image, pieces []piece, now time.Time, budge
 		area[p.kind] += frame.Area(p.Rectangle)
 		e.tiles[p.tile].lossy = p.kind == photo
 	}
-	tooDear := float64(area[shaded])*e.exact.density > budget.Rate*stillTime.Seconds()*2
+	tooDear := float64(area[shaded])*e.exact.density > budget.Rate*maxTime.Seconds()
 	for i := range pieces {
 		switch p := &pieces[i]; {
 		case p.kind == photo && area[photo] < minPhoto:
 			p.kind = crisp
-		case p.kind == shaded && tooDear, (p.kind == faint || p.kind == shaded) && e.amidPhoto(p, now):
+		case p.kind == shaded && tooDear, p.kind != crisp && p.kind != photo && e.amidPhoto(p, now):
 			p.kind = photo
-		case p.kind == faint:
+		case p.kind <= faint:
 			p.kind = crisp
 		}
 	}
@@ -50,8 +50,8 @@ func (e *Encoder) amidPhoto(p *piece, now time.Time) bool {
 	if e.film.playing(now) && p.In(e.film.area) {
 		return true
 	}
-	if p.kind == shaded {
-		return false // a caption on a picture is still text
+	if p.kind != faint {
+		return false // paper beside a picture is still paper, and a caption on it still text
 	}
 	n := 0
 	for t := range e.grid.Pieces(e.grid.Rect(p.tile).Inset(-1)) {

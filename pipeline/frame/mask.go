@@ -21,6 +21,9 @@ func NewMask(g Grid) *Mask {
 // Empty reports whether the set has no pixel.
 func (m *Mask) Empty() bool { return m.count == 0 }
 
+// Tiles returns the number of tiles that have any pixel in the set.
+func (m *Mask) Tiles() int { return m.count }
+
 // Has reports whether tile t has any pixel in the set.
 func (m *Mask) Has(t int) bool { return m.inUse[t] }
 
@@ -64,6 +67,18 @@ func (m *Mask) Remove(r image.Rectangle) {
 			m.count--
 		}
 	}
+}
+
+// Covers reports whether every pixel of r is in the set.
+func (m *Mask) Covers(r image.Rectangle) bool {
+	for t, piece := range m.grid.Pieces(r) {
+		for _, row := range m.rowsOf(t, piece) {
+			if span(piece)&^row != 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Within returns the bounds of the set's pixels inside r.

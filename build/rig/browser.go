@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -67,7 +68,8 @@ func startBrowser(t T, display *Display, flags []string) *Browser {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath("chromium"), chromedp.NoInheritEnv, chromedp.Env(Command(env, "chromium").Env...), chromedp.StartTimeout(2 * Patience),
 	}
-	for _, flag := range append(ChromiumFlags(display), flags...) {
+	// A new page otherwise loses the input of its first half second, unless it has drawn text or a picture.
+	for _, flag := range slices.Concat(ChromiumFlags(display), []string{"--allow-pre-commit-input"}, flags) {
 		if name, value, ok := strings.Cut(strings.TrimPrefix(flag, "--"), "="); ok {
 			options = append(options, chromedp.Flag(name, value))
 		} else {

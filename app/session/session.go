@@ -1,0 +1,222 @@
+// Package session serves one viewer over a sealed channel: it sends the picture and the state of
+// things, receives input, and ends when the viewer falls silent. docs/protocol.md describes the records.
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"porthole/app/input"
+	"porthole/pipeline"
+)
+
+// Permissions are what the owner lets a viewer do besides watch.
+type Permissions struct{ Control, Clipboard, Files, Sound bool }
+
+// Reason tells a viewer why the host ended its session.
+type Reason string
+
+// After these the viewer stays away until its user asks to try again.
+const (
+	Refused      Reason = "refused"    // the owner said no
+	Unanswered   Reason = "unanswered" // nobody approved in time
+	Stopped      Reason = "stopped"    // emergency stop
+	Removed      Reason = "removed"    // the owner disconnected this viewer
+	Revoked      Reason = "revoked"
+	Expired      Reason = "expired"
+	Used         Reason = "used"         // a single-use link, taken by another viewer
+	Replaced     Reason = "replaced"     // the same tab came in again
+	Incompatible Reason = "incompatible" // the viewer speaks another version of the protocol
+)
+
+// After these the viewer keeps trying by itself.
+const (
+	Full       Reason = "full"
+	SharingOff Reason = "sharing-off"
+	ShutDown   Reason = "shut-down"
+)
+
+// farewell bounds the wait for a viewer to read why its session ended, and hang up.
+const farewell = 500 * time.Millisecond
+
+// Channel carries records in order; a *secure.Channel is one.
+type Channel interface {
+	Send(ctx context.Context, parts ...[]byte) error
+	Receive(ctx context.Context) ([]byte, error)
+	Close()
+}
+
+// Options are a Session's parts.
+type Options struct {
+	Channel  Channel
+	Pipeline *pipeline.Pipeline
+	Gate     *input.Gate
+	Log      *slog.Logger
+	// HostName titles the viewer's page, once it is admitted.
+	HostName string
+}
+
+// Info describes a viewer. The strings are its own words: short and printable, but not to be believed.
+type Info struct {
+	Browser, System string
+	// Tab is a random name that stays the same when one browser tab reconnects.
+	Tab string
+	// Left says that the viewer's user chose to disconnect.
+	Left bool
+	Feed pipeline.FeedStats
+}
+
+// Session is one viewer. It starts by waiting for approval, with nothing captured or injected.
+// Its methods are safe for concurrent use, and only Run blocks.
+type Session struct {
+	Options
+	hand *input.Hand
+	feed atomic.Pointer[pipeline.Feed]
+
+	ending  context.Context
+	end     context.CancelCauseFunc
+	greeted chan struct{}
+	news    chan struct{} // wakes the sender: the fields under mu have changed
+	letGo   chan struct{} // asks the injecting goroutine to release all keys
+	pongs   chan byte
+	actions chan action
+
+	began time.Time
+	heard atomic.Int64 // when the last record came, as time since began
+
+	mu          sync.Mutex
+	hello       hello
+	left        bool
+	admitted    bool
+	permissions Permissions
+	pings       [pingsRemembered]time.Time // when each was sent, by its number
+}
+
+// endedError is the cause of a session that the host ended.
+type endedError Reason
+
+func (e endedError) Error() string { return "ended by the host: " + string(e) }
+
+var errLeft = errors.New("the viewer left")
+
+// New returns a Session, which must be run.
+func New(options Options) *Session {
+	options.Log = cmp.Or(options.Log, slog.Default())
+	s := &Session{
+		Options: options,
+		hand:    options.Gate.NewHand(),
+		greeted: make(chan struct{}),
+		news:    make(chan struct{}, 1),
+		letGo:   make(chan struct{}, 1),
+		pongs:   make(chan byte, 1),
+		actions: make(chan action, actionBacklog),
+		began:   time.Now(),
+	}
+	s.ending, s.end = context.WithCancelCause(context.Background())
+	return s
+}
+
+// Run serves the viewer, then releases its keys and closes the channel. It returns nil if either side
+// ended the session on purpose. Ending ctx is End(ShutDown).
+func (s *Session) Run(ctx context.Context) error {
+	defer context.AfterFunc(ctx, func() { s.End(ShutDown) })()
+	// The link outlasts ctx, for the farewell.
+	link, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+
+	var parts sync.WaitGroup
+	parts.Go(func() { s.end(s.send(link)) })
+	parts.Go(func() { s.end(s.watchdog()) })
+	parts.Go(s.inject)
+	parts.Go(func() {
+		s.end(s.receive(link))
+		hangUp()
+	})
+
+	<-s.ending.Done()
+	s.hand.Allow(false)
+	_, byHost := s.reason()
+	if byHost {
+		// Closing first could reset the connection, and lose the last record with it.
+		select {
+		case <-link.Done():
+		case <-time.After(farewell):
+		}
+	}
+	hangUp()
+	s.Channel.Close()
+	parts.Wait()
+	if cause := context.Cause(s.ending); !byHost && !errors.Is(cause, errLeft) {
+		return cause
+	}
+	return nil
+}
+
+func (s *Session) reason() (Reason, bool) {
+	reason, ok := errors.AsType[endedError](context.Cause(s.ending))
+	return Reason(reason), ok
+}
+
+// End cuts off input and picture at once, and tells the viewer why if the link allows. The first reason counts.
+func (s *Session) End(reason Reason) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hand.Allow(false)
+	s.end(endedError(reason))
+}
+
+// Admit approves the viewer.
+func (s *Session) Admit(p Permissions) {
+	s.mu.Lock()
+	s.admitted = true
+	s.mu.Unlock()
+	s.SetPermissions(p)
+}
+
+// SetPermissions takes effect at once. It does not admit a waiting viewer.
+func (s *Session) SetPermissions(p Permissions) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.permissions = p
+	s.hand.Allow(s.admitted && p.Control && s.ending.Err() == nil)
+	if !p.Control {
+		signal(s.letGo)
+	}
+	signal(s.news)
+}
+
+// granted returns what the viewer may do now.
+func (s *Session) granted() (p Permissions, admitted bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.admitted {
+		return Permissions{}, false
+	}
+	return s.permissions, true
+}
+
+// Greeted is closed once the viewer has described itself, which is the first thing that it does.
+func (s *Session) Greeted() <-chan struct{} { return s.greeted }
+
+// Info returns what is known of the viewer.
+func (s *Session) Info() Info {
+	s.mu.Lock()
+	info := Info{Browser: s.hello.Browser, System: s.hello.System, Tab: s.hello.Tab, Left: s.left}
+	s.mu.Unlock()
+	if feed := s.feed.Load(); feed != nil {
+		info.Feed = feed.Stats()
+	}
+	return info
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

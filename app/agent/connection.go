@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"porthole/app/messages"
+	"porthole/app/relay"
+)
+
+const (
+	firstRetry = time.Second
+	lastRetry  = 30 * time.Second
+)
+
+// dialling is how the registration at the relay stands.
+type dialling struct {
+	registered bool
+	attempt    int       // failures since the last success
+	retryAt    time.Time // zero unless the backoff is running
+	fault      string
+	hurry      bool // "Retry now"
+}
+
+// registrar holds one registration for as long as it lasts, and calls registered once it stands.
+type registrar func(ctx context.Context, target relay.Target, registered func()) error
+
+// backoff returns the wait after so many failures in a row: 1, 2, 4, 8, 16, 30, 30… seconds.
+func backoff(failures int) time.Duration {
+	return min(firstRetry<<min(failures-1, 5), lastRetry)
+}
+
+// relayInUse is the zero value when the agent should not be registered anywhere.
+func (a *Agent) relayInUse() chosenRelay {
+	switch {
+	case !a.open():
+		return chosenRelay{}
+	case a.switches.Relay.address != "":
+		return a.switches.Relay
+	}
+	return a.reach.embedded
+}
+
+// keepConnected follows the owner's choice of relay, or of none, until ctx ends.
+func (a *Agent) keepConnected(ctx context.Context, register registrar) {
+	var using chosenRelay
+	for ctx.Err() == nil && a.await(ctx, func() bool { using = a.relayInUse(); return using.address != "" }) {
+		chosen, abandon := context.WithCancel(ctx)
+		var dialler sync.WaitGroup
+		dialler.Go(func() { a.redial(chosen, using, register) })
+		a.await(ctx, func() bool { return a.relayInUse() != using })
+		abandon()
+		dialler.Wait()
+		a.change(func() { a.dialling = dialling{} })
+	}
+}
+
+func (a *Agent) redial(ctx context.Context, using chosenRelay, register registrar) {
+	// ctx ends a moment after the owner's choice changes. No dial may start in that moment.
+	for ctx.Err() == nil && a.await(ctx, func() bool { return a.relayInUse() == using }) {
+		a.change(func() { a.dialling.retryAt, a.dialling.hurry = time.Time{}, false })
+		err := register(ctx, using.target(), func() {
+			a.change(func() { a.dialling = dialling{registered: true} })
+		})
+		if ctx.Err() != nil {
+			return
+		}
+		var wait time.Duration
+		a.change(func() {
+			failures := a.dialling.attempt + 1
+			wait = backoff(failures)
+			a.dialling = dialling{attempt: failures, retryAt: time.Now().Add(wait), fault: explainFault(err)}
+		})
+		a.Log.Warn(explainFault(err), "retry", wait)
+		waiting, cancel := context.WithTimeout(ctx, wait)
+		a.await(waiting, func() bool { return a.dialling.hurry })
+		cancel()
+	}
+}
+
+func explainFault(err error) string {
+	if errors.Is(err, relay.ErrWrongToken) {
+		return messages.Say("fault.token")
+	}
+	return messages.Say("fault.other", "cause", messages.Printable(err.Error()))
+}
+
+// register hands each viewer's stream to receive until the registration is lost.
+func (a *Agent) register(ctx context.Context, target relay.Target, registered func(), receive func(*relay.Stream)) error {
+	listener, err := relay.Listen(ctx, target, a.stored.Identity)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	registered()
+	for {
+		stream, err := listener.Accept(ctx)
+		if err != nil {
+			return err
+		}
+		receive(stream)
+	}
+}

@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"porthole/app/session"
+)
+
+func TestALinkAndItsSessionsEndWhenItExpires(t *testing.T) {
+	inBubble(t, func(t *testing.T, f fixture) {
+		brief := f.do(Action{Name: CreateLink, Terms: Terms{Unattended: true}, Seconds: 3600})
+		g := f.visit(brief, "tab")
+		time.Sleep(time.Hour - time.Millisecond)
+		f.expect(g, "viewing")
+		time.Sleep(time.Millisecond)
+		synctest.Wait()
+		f.expect(g, session.Expired)
+		f.expect(f.visit(brief, "tab"), session.Revoked)
+		if links := f.Status().Links; len(links) != 1 {
+			t.Errorf("links: %v", links)
+		}
+	})
+}
+
+func TestRevokingALinkEndsItsSessionsAndNoOthers(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f fixture) {
+		revoked := f.newLink(Terms{Name: "Tablet", Unattended: true})
+		gone, away, other := f.visit(revoked, "a"), f.visit(revoked, "b"), f.visit(f.newLink(Terms{Unattended: true}), "c")
+		f.lose(away)
+		f.do(Action{Name: RevokeLink, Link: "tablet"})
+		f.expect(gone, session.Revoked)
+		f.expect(f.visit(revoked, "b"), session.Revoked)
+		f.expect(other, "viewing")
+	})
+}
+
+func TestTheEverydayLinkIsRenewedWhenRevoked(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f fixture) {
+		old := f.everyday()
+		f.do(Action{Name: RevokeLink, Link: old.ID})
+		f.expect(f.visit(old, "a"), session.Revoked)
+		f.expect(f.visit(f.everyday(), "b"), "waiting")
+	})
+}
+
+func TestBadActionsAreExplained(t *testing.T) {
+	inBubble(t, func(t *testing.T, f fixture) {
+		for len(f.Status().Links) < maxLinks {
+			f.newLink(Terms{Name: "Twin"})
+		}
+		for action, want := range map[Action]string{
+			{Name: CreateLink}: "already 50 links",
+			{Name: CreateLink, Terms: Terms{Name: "two\nlines"}}:            "one line",
+			{Name: CreateLink, Terms: Terms{Name: strings.Repeat("名", 61)}}: "at most 60",
+			{Name: CreateLink, Seconds: -1}:                                 "lifetime",
+			{Name: CreateLink, Seconds: 1 << 62}:                            "lifetime",
+			{Name: RevokeLink, Link: "twin"}:                                "give the id",
+			{Name: RevokeLink, Link: "99"}:                                  "no link “99”",
+			{Name: Remove, Viewer: 4}:                                       "Viewer 4 is not connected",
+			{Name: SetRelay, Relay: "https://relay.test/"}:                  "token is missing",
+			{Name: SetRelay, Relay: "http://relay.test/#relay=x"}:           "needs https://",
+			{Name: "dance"}: "no action",
+		} {
+			if _, err := f.Do(action); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%+v: got %v, want %q", action, err, want)
+			}
+		}
+	})
+}

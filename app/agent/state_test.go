@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"porthole/app/config"
+	"porthole/app/session"
+	"porthole/build/rig"
+)
+
+func TestStopSwitchesAndSpentLinksOutlastARestart(t *testing.T) {
+	folder := config.Folder(t.TempDir())
+	f := newFixture(t, folder, nil)
+	f.start(f.keepSaved)
+	f.do(Action{Name: SetRelay, Relay: "https://relay.test/#relay=hush"})
+	f.do(Action{Name: SetControl, On: true})
+	once := f.newLink(Terms{SingleUse: true, Unattended: true})
+	f.visit(once, "tab")
+	f.do(Action{Name: Stop})
+	rig.Check(t, "saving", f.Saved(t.Context()))
+
+	f = newFixture(t, folder, nil)
+	if s := f.Status(); !s.Stopped || !s.Control || s.Links[1].URL != once.URL || f.switches.Relay.token != "hush" {
+		t.Errorf("got %+v", s)
+	}
+	f.expect(f.visit(f.everyday(), "tab"), session.Stopped)
+	f.do(Action{Name: Resume})
+	f.expect(f.visit(once, "tab"), session.Used)
+}
+
+func TestServesFlagsHoldForThatRunOnly(t *testing.T) {
+	folder := config.Folder(t.TempDir())
+	flags := &Serve{Control: true, Unattended: true}
+	f := newFixture(t, folder, flags)
+	stop := f.start(f.keepSaved)
+	printed, everyday := f.Status().Links[0], f.Status().Links[1]
+	f.expect(f.visit(printed, "a"), "controlling")
+	f.expect(f.visit(everyday, "b"), "waiting")
+	f.newLink(Terms{}) // so that the run stores its state
+	stop()
+
+	for _, later := range []*Serve{nil, {}, {Control: true}, {Unattended: true}} {
+		f = newFixture(t, folder, later)
+		f.expect(f.visit(printed, "a"), session.Revoked)
+		if control := f.Status().Control; control != (later != nil && later.Control) {
+			t.Errorf("with %+v control is %t", later, control)
+		}
+	}
+	f = newFixture(t, folder, flags)
+	f.expect(f.visit(printed, "a"), "controlling")
+	f.do(Action{Name: RevokeLink, Link: serveLinkID})
+	f.expect(f.visit(printed, "a"), session.Revoked)
+}
+
+func TestAStateOfFormatOneStillOpens(t *testing.T) {
+	folder := config.Folder(t.TempDir())
+	rig.Check(t, "copying the sample", os.CopyFS(string(folder), os.DirFS("testdata/v1")))
+	s := newFixture(t, folder, nil).Status()
+	want := Terms{Name: "Tablet", Control: true, Unattended: true, SingleUse: true}
+	if !s.Stopped || !s.Control || s.Connection.Relay != "https://relay.test/" || s.Links[1].Terms != want || !s.Links[1].Used || s.Links[1].Expires.Year() != 2099 {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestADamagedStateIsReportedAndKept(t *testing.T) {
+	const damaged = `{"version": 1, "data": {"stopped": true}}`
+	folder := config.Folder(t.TempDir())
+	rig.Check(t, "writing", os.WriteFile(folder.Path(stateFile), []byte(damaged), 0o600))
+	if _, err := loadState(folder, nil); err == nil || !strings.Contains(err.Error(), "restore it") {
+		t.Errorf("got %v", err)
+	}
+	if text, _ := os.ReadFile(folder.Path(stateFile)); string(text) != damaged {
+		t.Errorf("the file became %s", text)
+	}
+}
+
+func TestAStopWorksWhenNothingCanBeSavedAndSaysSo(t *testing.T) {
+	f := newFixture(t, config.Folder(t.TempDir()), &Serve{Unattended: true})
+	f.start(f.keepSaved)
+	g := f.visit(f.everyday(), "tab")
+	rig.Check(t, "removing the folder", os.RemoveAll(string(f.Folder)))
+	f.do(Action{Name: Stop})
+	f.expect(g, session.Stopped)
+	if err := f.Saved(t.Context()); err == nil || len(f.Status().Problems) != 1 {
+		t.Errorf("got %v, %v", err, f.Status().Problems)
+	}
+}
+
+func TestAStopDoesNotWaitForALogThatIsStuck(t *testing.T) {
+	f := newFixture(t, config.Folder(t.TempDir()), &Serve{Unattended: true})
+	// Opening a pipe to write blocks until somebody opens it to read.
+	rig.Check(t, "making a pipe", syscall.Mkfifo(f.Folder.Path(ConnectionLog), 0o600))
+	stop := f.start(f.keepRecords)
+	for range recordQueue {
+		f.lose(f.visit(f.everyday(), ""))
+	}
+	g := f.visit(f.everyday(), "tab")
+	f.do(Action{Name: Stop})
+	f.expect(g, session.Stopped)
+
+	pipe, err := os.OpenFile(f.Folder.Path(ConnectionLog), os.O_RDWR, 0)
+	rig.Check(t, "opening the pipe", err)
+	var drain sync.WaitGroup
+	drain.Go(func() { _, _ = io.Copy(io.Discard, pipe) })
+	stop()
+	rig.Check(t, "closing the pipe", pipe.Close())
+	drain.Wait()
+}
+
+func TestTheConnectionLogSaysWhoWhenAndWithWhatAndStaysSmall(t *testing.T) {
+	f := newFixture(t, config.Folder(t.TempDir()), &Serve{Control: true, Unattended: true})
+	path := f.Folder.Path(ConnectionLog)
+	rig.Check(t, "filling the log", os.WriteFile(path, make([]byte, 1<<20), 0o600))
+	stop := f.start(f.keepRecords)
+	f.visit(f.everyday(), "private tab name")
+	stop()
+	text, err := os.ReadFile(path)
+	rig.Check(t, "reading the log", err)
+	var got visitRecord
+	rig.Check(t, "decoding the log", json.Unmarshal(text, &got))
+	want := visitRecord{1, got.Time, "connected", 1, "Firefox on Linux", "127.0.0.9", "porthole serve", true}
+	if got != want || time.Since(got.Time) > time.Hour {
+		t.Errorf("got %s", text)
+	}
+}

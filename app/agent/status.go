@@ -1,0 +1,112 @@
+package agent
+
+import "time"
+
+// Status is all that the owner is shown. Its sentences are ready to display, as plain text.
+type Status struct {
+	Phase    Phase  `json:"phase"`
+	Headline string `json:"headline"`
+	Detail   string `json:"detail"`
+
+	Stopped bool `json:"stopped"`
+	Sharing bool `json:"sharing"`
+	Control bool `json:"control"`
+	Network bool `json:"network"`
+
+	// Injection is true when an injector exists and nothing holds a controlling viewer's input back.
+	Injection     bool   `json:"injection"`
+	InjectionText string `json:"injectionText"`
+
+	Connection Connection `json:"connection"`
+	Counters
+
+	Viewers  []ViewerStatus `json:"viewers"`
+	Away     []ViewerStatus `json:"away"`  // lost their connection, and may come back unasked
+	Links    []LinkStatus   `json:"links"` // never empty; the first is the one to show and copy
+	Events   []Event        `json:"events"`
+	Problems []string       `json:"problems"`
+}
+
+// Phase sums up the state in a word. Each has its icon.
+type Phase string
+
+// The phases. The first that applies is shown.
+const (
+	PhaseStopped    Phase = "stopped"
+	PhaseOff        Phase = "off"
+	PhaseAsking     Phase = "asking"
+	PhaseControlled Phase = "controlled"
+	PhaseWatched    Phase = "watched"
+	PhaseOffline    Phase = "offline"
+	PhaseReady      Phase = "ready"
+)
+
+// Reach says from where links can be opened.
+type Reach string
+
+// The reaches, nearest first.
+const (
+	ReachComputer Reach = "computer"
+	ReachNetwork  Reach = "network"
+	ReachRelay    Reach = "relay"
+)
+
+// Connection is the registration at the relay.
+type Connection struct {
+	Connected bool   `json:"connected"`
+	Reach     Reach  `json:"reach"`
+	Relay     string `json:"relay,omitempty"` // its URL, unless it is the embedded one
+	Attempt   int    `json:"attempt"`         // failures since the last success
+	RetryIn   int    `json:"retryIn"`         // seconds; 0 unless the backoff is running
+	Text      string `json:"text"`
+	Fault     string `json:"fault,omitempty"`
+	// Certificate is the SHA-256 fingerprint that browsers on the local network should see.
+	Certificate string `json:"certificate,omitempty"`
+}
+
+// Counters are totals since the start, but for the queue and the round trip, which are of now.
+type Counters struct {
+	Sent        uint64  `json:"sent"`
+	Dropped     uint64  `json:"dropped"`
+	Errors      uint64  `json:"errors"`
+	Frames      uint64  `json:"frames"`
+	Bytes       uint64  `json:"bytes"`
+	Queued      int     `json:"queued"`
+	RoundTripMS float64 `json:"roundTripMs"`         // the slowest viewer's
+	LastError   string  `json:"lastError,omitempty"` // of capturing or encoding
+}
+
+// ViewerStatus is one viewer. Name is the viewer's own account of itself.
+type ViewerStatus struct {
+	ID      int       `json:"id"`
+	Name    string    `json:"name"`
+	Address string    `json:"address"`
+	Link    string    `json:"link"`
+	Since   time.Time `json:"since"`
+	Role    string    `json:"role"`
+	Origin  string    `json:"origin"` // Address and Link in a sentence
+
+	Waiting    bool `json:"waiting"`
+	Control    bool `json:"control"`
+	MayControl bool `json:"mayControl"` // the link and the switch both allow it
+
+	Sent    uint64 `json:"sent"`
+	Dropped uint64 `json:"dropped"`
+}
+
+// LinkStatus is one link. URL holds its secret.
+type LinkStatus struct {
+	Terms
+	ID      string    `json:"id"`
+	URL     string    `json:"url,omitempty"` // empty until the address is known
+	Expires time.Time `json:"expires,omitzero"`
+	Used    bool      `json:"used"`
+	Renews  bool      `json:"renews"` // revoking it makes a new one in its place
+	Summary string    `json:"summary"`
+}
+
+// Event is something that happened, oldest first.
+type Event struct {
+	Time time.Time `json:"time"`
+	Text string    `json:"text"`
+}

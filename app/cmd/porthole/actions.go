@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"porthole/app/agent"
+	"porthole/app/status"
+)
+
+// act has the running agent carry out an action, and returns the link that it created, if any.
+func act(ctx context.Context, running status.Client, action agent.Action) (agent.LinkStatus, error) {
+	outcome, err := running.Do(ctx, action)
+	if outcome.Warning != "" {
+		fmt.Fprintln(os.Stderr, "porthole:", outcome.Warning)
+	}
+	return outcome.Created, err
+}
+
+type stopCommand struct{}
+
+func (stopCommand) Run(ctx context.Context, running status.Client) error {
+	return setStopped(ctx, running, agent.Stop, `Stopped. Nobody can connect until "porthole resume".`)
+}
+
+type resumeCommand struct{}
+
+func (resumeCommand) Run(ctx context.Context, running status.Client) error {
+	return setStopped(ctx, running, agent.Resume, "Resumed.")
+}
+
+// setStopped works when Porthole is not running too, since something may be about to restart it.
+func setStopped(ctx context.Context, running status.Client, verb agent.Verb, done string) error {
+	_, err := act(ctx, running, agent.Action{Name: verb})
+	if errors.Is(err, status.ErrNotRunning) {
+		err = agent.StoreStop(running.Folder, verb == agent.Stop)
+		done += " Porthole is not running; this holds when it next starts."
+	}
+	if err == nil {
+		fmt.Println(done)
+	}
+	return err
+}
+
+type viewerCommand struct {
+	Allow   viewerAction `cmd:"" help:"Let a waiting viewer in."`
+	Deny    viewerAction `cmd:"" help:"Turn a waiting viewer away."`
+	Remove  viewerAction `cmd:"" help:"Disconnect a viewer."`
+	Control viewerAction `cmd:"" help:"Hand control to a viewer."`
+}
+
+type viewerAction struct {
+	ID int `arg:"" help:"The viewer's number in \"porthole status\"."`
+}
+
+func (c viewerAction) Run(ctx context.Context, running status.Client, parsed *kong.Context) error {
+	verbs := map[string]agent.Verb{"allow": agent.Allow, "deny": agent.Deny, "remove": agent.Remove, "control": agent.GiveControl}
+	_, err := act(ctx, running, agent.Action{Name: verbs[parsed.Selected().Name], Viewer: c.ID})
+	return err
+}

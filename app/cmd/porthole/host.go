@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"porthole/app/agent"
+	"porthole/app/config"
+	"porthole/app/status"
+	"porthole/pipeline/capture"
+)
+
+// host runs the agent and its status page, and view beside them. When view returns, all ends.
+// view runs on the caller's goroutine, because a tray needs the main thread.
+func host(ctx context.Context, folder config.Folder, serve *agent.Serve, view func(context.Context, *agent.Agent, *status.Server) error) error {
+	unlock, err := folder.Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	settings, err := folder.Settings()
+	if err != nil {
+		return err
+	}
+	if err := checkDisplay(); err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel}))
+	a, err := agent.New(agent.Options{Folder: folder, Settings: settings, Serve: serve, Log: log})
+	if err != nil {
+		return err
+	}
+	page, err := status.Listen(ctx, folder, a)
+	if err != nil {
+		return err
+	}
+
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return a.Run(ctx) })
+	parts.Go(func() error { return page.Run(ctx) })
+	viewErr := view(ctx, a, page)
+	quit()
+	ended := make(chan error, 1)
+	go func() { ended <- parts.Wait() }()
+	select {
+	case err := <-ended:
+		return errors.Join(err, viewErr)
+	case <-time.After(quitTime):
+		return errors.New("quitting without waiting any longer for the display or the disk")
+	}
+}
+
+// quitTime is how long the process outlives its view. Capture cannot end while the X server is frozen.
+const quitTime = 5 * time.Second
+
+// checkDisplay fails now, in front of the owner, rather than later in front of a viewer.
+func checkDisplay() error {
+	source, err := capture.Open()
+	if err != nil {
+		return fmt.Errorf("there is no screen to share: %w\nStart Porthole from your desktop, or set DISPLAY (usually to :0)", err)
+	}
+	source.Close()
+	return nil
+}

@@ -1,0 +1,70 @@
+// Porthole shares this computer's screen with a browser, from the system tray.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/pkg/browser"
+
+	"porthole/app/config"
+	"porthole/app/status"
+)
+
+type commandLine struct {
+	Version kong.VersionFlag `help:"Show the version."`
+
+	Tray    trayCommand    `cmd:"" default:"1" help:"Run in the system tray (the default). A second start opens the status page."`
+	Serve   serveCommand   `cmd:"" help:"Run without a tray, and print one link."`
+	Status  statusCommand  `cmd:"" help:"Show what the running Porthole is doing."`
+	Stop    stopCommand    `cmd:"" help:"Emergency stop: cut every viewer off until you resume."`
+	Resume  resumeCommand  `cmd:"" help:"End an emergency stop."`
+	Link    linkCommand    `cmd:"" help:"Create, list and revoke links."`
+	Viewer  viewerCommand  `cmd:"" help:"Answer, remove or hand control to a viewer."`
+	Connect connectCommand `cmd:"" help:"Open a link with this program's own copy of the viewer."`
+}
+
+func main() {
+	parsed := kong.Parse(&commandLine{},
+		kong.Name("porthole"),
+		kong.Description("Use this computer from any browser, end-to-end encrypted."),
+		kong.Vars{"version": "porthole " + version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.ShortUsageOnError(),
+	)
+	if err := run(parsed); err != nil {
+		fmt.Fprintln(os.Stderr, "porthole:", err)
+		os.Exit(1)
+	}
+}
+
+func run(parsed *kong.Context) error {
+	// A closed terminal is a way of quitting too, and must release the keys like any other.
+	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer restore()
+	context.AfterFunc(ctx, restore) // A second Ctrl+C ends the process at once.
+	// So that losing the reader of the log does not end it with keys down.
+	signal.Ignore(syscall.SIGPIPE)
+
+	browser.Stdout, browser.Stderr = nil, nil // Its chatter is not ours.
+
+	folder, err := config.UserFolder()
+	if err != nil {
+		return err
+	}
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	return parsed.Run(folder, status.Client{Folder: folder})
+}
+
+// version is what the Go tool recorded: a release's tag, or the commit.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return "(unknown)"
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"porthole/app/agent"
+	"porthole/app/config"
+	"porthole/app/relay"
+	"porthole/app/status"
+)
+
+type serveCommand struct {
+	Listen     config.Address `placeholder:"ADDR" help:"Serve viewers at this address: by HTTP on loopback, by HTTPS anywhere else."`
+	Relay      string         `placeholder:"URL" help:"Be reached through this relay instead. Its token is read from PORTHOLE_RELAY_TOKEN."`
+	Control    bool           `help:"Let viewers use the keyboard and pointer."`
+	Unattended bool           `help:"Let viewers with the printed link in without approval."`
+}
+
+func (serveCommand) Help() string {
+	return "The flags hold for this run only. The link is the same at each start with the same flags, and works at no other time."
+}
+
+func (c serveCommand) Run(ctx context.Context, folder config.Folder) error {
+	serve := &agent.Serve{Listen: c.Listen, Control: c.Control, Unattended: c.Unattended}
+	if c.Relay != "" {
+		target, err := relay.ParseTarget(c.Relay)
+		if err != nil {
+			return fmt.Errorf("--relay: %w", err)
+		}
+		if target.Token == "" {
+			target.Token = strings.TrimSpace(os.Getenv(relay.TokenVariable))
+		}
+		if target.Token == "" {
+			return errors.New("--relay needs the relay's token in " + relay.TokenVariable)
+		}
+		if c.Listen != "" {
+			fmt.Fprintln(os.Stderr, "porthole: --listen is not used, because viewers come through --relay")
+		}
+		serve.Relay = &target
+	}
+	return host(ctx, folder, serve, func(ctx context.Context, a *agent.Agent, _ *status.Server) error {
+		// The link is printed once it works, or once it is clear that it will not just yet.
+		for now := range a.Watch(ctx) {
+			if link := now.Links[0].URL; link != "" && (now.Connection.Connected || now.Connection.Attempt > 0 || now.Stopped) {
+				if now.Stopped {
+					fmt.Fprintln(os.Stderr, `porthole: an emergency stop is in force; the link works after "porthole resume"`)
+				}
+				fmt.Println(link)
+				break
+			}
+		}
+		<-ctx.Done()
+		return nil
+	})
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"text/tabwriter"
+
+	"porthole/app/messages"
+	"porthole/app/status"
+)
+
+type statusCommand struct {
+	JSON bool `name:"json" help:"Print the whole snapshot as JSON."`
+}
+
+func (c statusCommand) Run(ctx context.Context, running status.Client) error {
+	now, err := running.Status(ctx)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		// This output ends up in logs and bug reports, and a link is a key to the computer.
+		for i := range now.Links {
+			now.Links[i].URL = ""
+		}
+		return printJSON(now)
+	}
+	lines := []string{now.Headline, now.Connection.Text, now.Connection.Fault, now.InjectionText,
+		messages.Say("tray.counters", "sent", now.Sent, "dropped", now.Dropped), now.LastError}
+	for _, line := range append(lines, now.Problems...) {
+		if line != "" {
+			fmt.Println(line)
+		}
+	}
+	var rows [][]any
+	for _, viewer := range append(now.Viewers, now.Away...) {
+		rows = append(rows, []any{viewer.ID, viewer.Name, viewer.Role, viewer.Origin})
+	}
+	return printTable(rows)
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// printTable aligns rows of four cells.
+func printTable(rows [][]any) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintf(table, "%v\t%v\t%v\t%v\n", row...) // Flush reports a failed write.
+	}
+	return table.Flush()
+}

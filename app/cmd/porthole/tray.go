@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/pkg/browser"
+
+	"porthole/app/agent"
+	"porthole/app/config"
+	"porthole/app/messages"
+	"porthole/app/status"
+	"porthole/tray"
+)
+
+type trayCommand struct{}
+
+func (trayCommand) Run(ctx context.Context, folder config.Folder, running status.Client) error {
+	err := host(ctx, folder, nil, func(ctx context.Context, a *agent.Agent, page *status.Server) error {
+		return tray.Run(ctx, tray.Options{
+			Agent: a, Log: a.Log, FirstStart: a.FirstStart(),
+			OpenPage: func() { openPage(page.PageURL()) },
+		})
+	})
+	if errors.Is(err, config.ErrRunning) {
+		err = showRunning(ctx, running)
+	}
+	if err != nil {
+		tray.Alert(ctx, err) // After a double click there is no terminal to read it in.
+	}
+	return err
+}
+
+// showRunning opens the status page of the Porthole that got there first, which may still be starting.
+func showRunning(ctx context.Context, running status.Client) error {
+	url, err := running.PageURL(ctx)
+	for tries := 0; errors.Is(err, status.ErrNotRunning) && tries < 30; tries++ {
+		time.Sleep(100 * time.Millisecond)
+		url, err = running.PageURL(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	select {
+	case <-openPage(url):
+	case <-time.After(time.Second):
+	}
+	return nil
+}
+
+// openPage prints the address too, for where there is no browser. It works only once.
+func openPage(url string) <-chan struct{} {
+	opened := openBrowser(url)
+	fmt.Println(messages.Say("notice.page", "url", url))
+	return opened
+}
+
+// openBrowser does not wait, since the opener may run for as long as the browser does.
+func openBrowser(url string) <-chan struct{} {
+	opened := make(chan struct{})
+	go func() {
+		defer close(opened)
+		if err := browser.OpenURL(url); err != nil {
+			fmt.Fprintln(os.Stderr, "porthole: cannot open a browser, so open the address yourself:", err)
+		}
+	}()
+	return opened
+}

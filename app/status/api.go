@@ -1,0 +1,124 @@
+package status
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+	"github.com/skip2/go-qrcode"
+
+	"porthole/app/agent"
+	"porthole/app/messages"
+	"porthole/assets"
+)
+
+const (
+	maxRequest = 16 << 10
+	// saveTime is how long an answer waits to learn that its action, already done, is on the disk.
+	saveTime = 3 * time.Second
+)
+
+var errLocked = errors.New("the token is missing or wrong")
+
+// handler's error is the answer, as plain text.
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch err := h(w, r); {
+	case errors.Is(err, errLocked):
+		http.Error(w, err.Error(), http.StatusUnauthorized)
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	}
+}
+
+func (s *Server) handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(assets.Status))
+	mux.Handle("GET /icons/", http.FileServerFS(assets.Icons))
+	mux.Handle("GET /messages.json", handler(func(w http.ResponseWriter, _ *http.Request) error {
+		return answer(w, json.RawMessage(assets.HostMessages))
+	}))
+	mux.Handle("POST /api/enter", handler(s.enter))
+	mux.Handle("POST /api/page", s.private(func(w http.ResponseWriter, _ *http.Request) error { return answer(w, s.PageURL()) }))
+	mux.Handle("GET /api/status", s.private(func(w http.ResponseWriter, _ *http.Request) error { return answer(w, s.agent.Status()) }))
+	mux.Handle("GET /api/watch", s.private(s.watch))
+	mux.Handle("POST /api/do", s.private(s.do))
+	mux.Handle("GET /api/qr", s.private(s.qr))
+	return s.guard(http.MaxBytesHandler(mux, maxRequest))
+}
+
+func answer(w http.ResponseWriter, value any) error {
+	w.Header().Set("Content-Type", "application/json")
+	return json.NewEncoder(w).Encode(value)
+}
+
+func (s *Server) enter(w http.ResponseWriter, r *http.Request) error {
+	var ticket string
+	if json.NewDecoder(r.Body).Decode(&ticket) != nil || !s.tickets.redeem(ticket) {
+		return errLocked
+	}
+	return answer(w, s.contact.Token)
+}
+
+func (s *Server) do(w http.ResponseWriter, r *http.Request) error {
+	var action agent.Action
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&action); err != nil {
+		return messages.Error("error.request", "cause", err)
+	}
+	created, err := s.agent.Do(action)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), saveTime)
+	defer cancel()
+	outcome := Outcome{Created: created}
+	if err := s.agent.Saved(ctx); err != nil {
+		outcome.Warning = err.Error()
+	}
+	return answer(w, outcome)
+}
+
+// Outcome is the answer to an action that was carried out.
+type Outcome struct {
+	Created agent.LinkStatus `json:"created,omitzero"`
+	Warning string           `json:"warning,omitempty"` // why it will not outlast a restart
+}
+
+func (s *Server) watch(w http.ResponseWriter, r *http.Request) error {
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{s.contact.Token}})
+	if err != nil {
+		return nil //nolint:nilerr // Accept has answered.
+	}
+	defer func() { _ = conn.CloseNow() }()
+	ctx := conn.CloseRead(r.Context())
+	for status := range s.agent.Watch(ctx) {
+		if wsjson.Write(ctx, conn, status) != nil {
+			break
+		}
+	}
+	return nil
+}
+
+func (s *Server) qr(w http.ResponseWriter, r *http.Request) error {
+	const pixelsPerModule = -8 // The library's sign for "per module".
+	wanted := r.URL.Query().Get("link")
+	for _, link := range s.agent.Status().Links {
+		if link.ID == wanted {
+			picture, err := qrcode.Encode(link.URL, qrcode.Low, pixelsPerModule)
+			if err != nil {
+				return err
+			}
+			w.Header().Set("Content-Type", "image/png")
+			_, err = w.Write(picture)
+			return err
+		}
+	}
+	return messages.Error("error.link", "link", wanted)
+}

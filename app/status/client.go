@@ -1,0 +1,76 @@
+package status
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"strings"
+	"time"
+
+	"porthole/app/agent"
+	"porthole/app/config"
+)
+
+// ErrNotRunning means that no agent answers for the folder.
+var ErrNotRunning = errors.New(`Porthole is not running: start it with "porthole" or "porthole serve"`) //nolint:staticcheck // A name.
+
+const answerTime = 10 * time.Second
+
+// Client talks to the agent that runs in a folder.
+type Client struct{ Folder config.Folder }
+
+// Status returns the agent's snapshot.
+func (c Client) Status(ctx context.Context) (status agent.Status, err error) {
+	err = c.call(ctx, http.MethodGet, "status", nil, &status)
+	return status, err
+}
+
+// Do has the agent carry out an action.
+func (c Client) Do(ctx context.Context, action agent.Action) (outcome Outcome, err error) {
+	err = c.call(ctx, http.MethodPost, "do", action, &outcome)
+	return outcome, err
+}
+
+// PageURL returns an address that opens the status page once.
+func (c Client) PageURL(ctx context.Context) (url string, err error) {
+	err = c.call(ctx, http.MethodPost, "page", nil, &url)
+	return url, err
+}
+
+func (c Client) call(ctx context.Context, method, name string, question, result any) error {
+	var running contact
+	if err := c.Folder.Load(contactFile, &running); errors.Is(err, fs.ErrNotExist) {
+		return ErrNotRunning
+	} else if err != nil {
+		return err
+	}
+	// After a crash the file is still there, and its port may be anybody's.
+	if !c.Folder.Locked() {
+		return ErrNotRunning
+	}
+	body, err := json.Marshal(question)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+running.Address+"/api/"+name, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+running.Token)
+	request.Close = true
+	response, err := (&http.Client{Timeout: answerTime}).Do(request)
+	if err != nil {
+		return fmt.Errorf("the running Porthole does not answer: %w", err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		cause, _ := io.ReadAll(io.LimitReader(response.Body, maxRequest))
+		return errors.New(strings.TrimSpace(string(cause)))
+	}
+	return json.NewDecoder(response.Body).Decode(result)
+}

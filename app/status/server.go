@@ -1,0 +1,89 @@
+// Package status serves the status page and its API on loopback, and is the command line's client
+// for that API.
+//
+//	GET  /api/status   the snapshot
+//	GET  /api/watch    a WebSocket of snapshots
+//	POST /api/do       an action; the answer is the link that it created, if any
+//	GET  /api/qr       a PNG of ?link=ID
+//	POST /api/page     an address that opens the page once
+//	POST /api/enter    trades that address's ticket for the token
+//
+// All but the last need the token, which is new at each start and kept in the owner's folder.
+package status
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"iter"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"porthole/app/agent"
+	"porthole/app/config"
+)
+
+const contactFile = "running.json"
+
+// contact is how the commands find the running agent.
+type contact struct {
+	Address string `json:"address"`
+	Token   string `json:"token"`
+}
+
+// Agent is what the page shows and steers.
+type Agent interface {
+	Status() agent.Status
+	Watch(context.Context) iter.Seq[agent.Status]
+	Do(agent.Action) (agent.LinkStatus, error)
+	Saved(context.Context) error
+}
+
+// Server is the status page of one agent.
+type Server struct {
+	agent    Agent
+	folder   config.Folder
+	contact  contact
+	listener net.Listener
+	tickets  tickets
+}
+
+// Listen opens a free loopback port and tells the commands of it. Run must follow.
+func Listen(ctx context.Context, folder config.Folder, a Agent) (*Server, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the status page's port: %w", err)
+	}
+	s := &Server{agent: a, folder: folder, listener: listener, contact: contact{listener.Addr().String(), rand.Text()}}
+	if err := folder.Store(contactFile, s.contact); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return s, nil
+}
+
+// Run serves until ctx ends.
+func (s *Server) Run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	server := &http.Server{
+		Handler:           s.handler(),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       time.Minute,
+	}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	err := server.Serve(s.listener)
+	_ = os.Remove(s.folder.Path(contactFile)) // One left behind is harmless: clients check the lock.
+	if errors.Is(err, http.ErrServerClosed) {
+		return nil
+	}
+	return err
+}
+
+// PageURL returns an address that opens the page once.
+func (s *Server) PageURL() string {
+	return "http://" + s.contact.Address + "/#" + s.tickets.issue()
+}

@@ -1,0 +1,56 @@
+package tray
+
+import (
+	"context"
+
+	"porthole/app/agent"
+	"porthole/app/messages"
+)
+
+// notice is a desktop notification. Its text is never markup.
+type notice struct {
+	title, body string
+	asking      int // the viewer for whom it offers Allow and Deny, or 0
+}
+
+// announce tells the owner of each viewer who asks, comes in or gains control.
+func (t *tray) announce(ctx context.Context) {
+	type announced struct {
+		title string
+		id    uint32
+	}
+	before := map[int]announced{}
+	for status := range t.Agent.Watch(ctx) {
+		after := map[int]announced{}
+		for _, v := range status.Viewers {
+			n, last := viewerNotice(v), before[v.ID]
+			if last.title != n.title {
+				t.desktop.withdraw(ctx, last.id)
+				last = announced{n.title, t.desktop.notify(ctx, n)}
+				if _, known := before[v.ID]; !known && last.id == 0 && !t.desktop.hasTray(ctx) {
+					t.OpenPage() // Nothing else on this desktop would show the viewer.
+				}
+			}
+			after[v.ID] = last
+			delete(before, v.ID)
+		}
+		for _, gone := range before {
+			t.desktop.withdraw(ctx, gone.id)
+		}
+		before = after
+	}
+	for _, last := range before {
+		t.desktop.withdraw(context.WithoutCancel(ctx), last.id)
+	}
+}
+
+func viewerNotice(v agent.ViewerStatus) notice {
+	key, asking := "notice.connected", 0
+	if v.Waiting {
+		key, asking = "notice.asking", v.ID
+	}
+	if v.Control || v.Waiting && v.MayControl {
+		key += ".control"
+	}
+	return notice{title: messages.Say(key, "viewer", v.Name), body: v.Origin, asking: asking}
+}

@@ -1,0 +1,149 @@
+package tray
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"porthole/app/agent"
+	"porthole/app/messages"
+)
+
+const (
+	trayWatcher   = "org.kde.StatusNotifierWatcher"
+	notifications = "org.freedesktop.Notifications"
+	// callTime allows for the bus having to start the notification service.
+	callTime = 5 * time.Second
+)
+
+// desktop is the session bus: notifications, and whether any panel shows tray icons.
+// On a nil desktop nothing is shown and there is no tray.
+type desktop struct {
+	bus         *dbus.Conn
+	signals     chan *dbus.Signal
+	trayChanged chan struct{}
+	questions   sync.Map // from a notification's id to the viewer that it asks about
+}
+
+func openDesktop() (*desktop, error) {
+	// A bus started just for us would have no panel on it.
+	bus, err := dbus.SessionBusPrivateNoAutoStartup()
+	if err != nil {
+		return nil, err
+	}
+	d := &desktop{bus: bus, signals: make(chan *dbus.Signal, 16), trayChanged: make(chan struct{}, 1)}
+	if err := d.subscribe(); err != nil {
+		d.close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *desktop) subscribe() error {
+	if err := d.bus.Auth(nil); err != nil {
+		return err
+	}
+	if err := d.bus.Hello(); err != nil {
+		return err
+	}
+	d.bus.Signal(d.signals)
+	for _, match := range [][]dbus.MatchOption{
+		{dbus.WithMatchSender(notifications), dbus.WithMatchMember("ActionInvoked")},
+		{dbus.WithMatchSender(trayWatcher), dbus.WithMatchInterface(trayWatcher)},
+		{dbus.WithMatchMember("NameOwnerChanged"), dbus.WithMatchArg(0, trayWatcher)},
+	} {
+		if err := d.bus.AddMatchSignal(match...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *desktop) close() { _ = d.bus.Close() }
+
+// run passes on the buttons that the owner presses in notifications, and signals trayChanged.
+func (d *desktop) run(ctx context.Context, pressed func(agent.Action)) {
+	for open := true; open; {
+		var signal *dbus.Signal
+		select {
+		case signal, open = <-d.signals:
+		case <-ctx.Done():
+			return
+		}
+		if open && signal.Name == notifications+".ActionInvoked" {
+			d.answer(signal, pressed)
+			continue
+		}
+		select {
+		case d.trayChanged <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// answer ignores other programs' notifications, whose buttons are announced to everyone.
+func (d *desktop) answer(signal *dbus.Signal, pressed func(agent.Action)) {
+	var id uint32
+	var key string
+	if dbus.Store(signal.Body, &id, &key) != nil {
+		return
+	}
+	if viewer, ours := d.questions.LoadAndDelete(id); ours && (key == string(agent.Allow) || key == string(agent.Deny)) {
+		number, _ := viewer.(int)
+		pressed(agent.Action{Name: agent.Verb(key), Viewer: number})
+	}
+}
+
+func (d *desktop) hasTray(ctx context.Context) (registered bool) {
+	err := d.call(ctx, trayWatcher, "/StatusNotifierWatcher", "org.freedesktop.DBus.Properties.Get", &registered,
+		trayWatcher, "IsStatusNotifierHostRegistered")
+	return err == nil && registered
+}
+
+// notify returns the notification's id, or 0 if it could not be shown.
+func (d *desktop) notify(ctx context.Context, n notice) (id uint32) {
+	var buttons []string
+	milliseconds := int32(-1) // the desktop's choice
+	if n.asking != 0 {
+		buttons = []string{string(agent.Allow), messages.Say("action.allow"), string(agent.Deny), messages.Say("action.deny")}
+		milliseconds = 0 // until it is withdrawn
+	}
+	body := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(n.body)
+	if d.call(ctx, notifications, "/org/freedesktop/Notifications", notifications+".Notify", &id,
+		messages.Say("name"), uint32(0), "", n.title, body, buttons, map[string]dbus.Variant{}, milliseconds) != nil {
+		return 0
+	}
+	if n.asking != 0 {
+		d.questions.Store(id, n.asking)
+	}
+	return id
+}
+
+// withdraw takes a question back. Other notifications stay, so that a short visit is still seen.
+func (d *desktop) withdraw(ctx context.Context, id uint32) {
+	if id == 0 {
+		return
+	}
+	if _, asking := d.questions.LoadAndDelete(id); asking {
+		_ = d.call(ctx, notifications, "/org/freedesktop/Notifications", notifications+".CloseNotification", nil, id)
+	}
+}
+
+func (d *desktop) call(ctx context.Context, service string, path dbus.ObjectPath, method string, result any, arguments ...any) error {
+	if d == nil {
+		return dbus.ErrClosed
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTime)
+	defer cancel()
+	call := d.bus.Object(service, path).CallWithContext(ctx, method, 0, arguments...)
+	if result == nil {
+		return call.Err
+	}
+	return call.Store(result)
+}
+
+// literalLabel doubles underscores, which a menu would take for keyboard shortcuts.
+func literalLabel(text string) string { return strings.ReplaceAll(text, "_", "__") }

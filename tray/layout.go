@@ -1,0 +1,117 @@
+package tray
+
+import (
+	"slices"
+
+	"porthole/app/agent"
+	"porthole/app/messages"
+)
+
+// viewerSlots is how many viewers the menu lists. The status page has the rest.
+const viewerSlots = 8
+
+// entry is one line of the menu.
+type entry struct {
+	label     string // an entry without one is hidden
+	icon      string
+	command   command // an entry without one is greyed out
+	kind      kind
+	checked   bool
+	inSubmenu bool // of the last entry that is not
+}
+
+type kind int
+
+const (
+	plain kind = iota
+	checkbox
+	submenu
+	separator
+)
+
+// command is what a click does.
+type command struct {
+	action                   agent.Action
+	copyLink, openPage, quit bool
+}
+
+func do(verb agent.Verb, viewer int) command {
+	return command{action: agent.Action{Name: verb, Viewer: viewer}}
+}
+
+// layout returns the menu for a status. It always has the same kinds of entry in the same order,
+// because the tray library cannot rebuild a menu without faking clicks.
+func layout(s agent.Status) []entry {
+	openPage := command{openPage: true}
+	indicator := "input-off"
+	if s.Injection {
+		indicator = "input-on"
+	}
+	return slices.Concat([]entry{
+		{label: s.Headline, icon: string(s.Phase), command: openPage},
+		{label: s.InjectionText, icon: indicator, command: openPage},
+		{label: s.Connection.Text},
+		{label: clip(s.Connection.Fault), command: openPage},
+		{label: sayIf(s.Connection.RetryIn > 0, "action.retry"), command: do(agent.Retry, 0)},
+		{label: messages.Say("tray.counters", "sent", s.Sent, "dropped", s.Dropped)},
+		{label: clip(s.LastError), command: openPage},
+		{label: sayIf(len(s.Problems) > 0, "tray.problem"), command: openPage},
+		{kind: separator},
+	}, viewerEntries(s.Viewers), []entry{
+		{kind: separator},
+		toggle(agent.SetSharing, s.Sharing, true),
+		toggle(agent.SetControl, s.Control, true),
+		toggle(agent.SetNetwork, s.Network, s.Connection.Relay == ""),
+		{label: messages.Say("action.copy"), command: command{copyLink: s.Links[0].URL != ""}},
+		{label: messages.Say("tray.open"), command: openPage},
+		{kind: separator},
+		// Two entries, so that a second click in a panic cannot resume.
+		{label: messages.Say("action.stop"), icon: string(agent.PhaseStopped), command: do(agent.Stop, 0)},
+		{label: sayIf(s.Stopped, "action.resume"), command: do(agent.Resume, 0)},
+		{label: messages.Say("tray.quit"), command: command{quit: true}},
+	})
+}
+
+func viewerEntries(viewers []agent.ViewerStatus) []entry {
+	var asking agent.ViewerStatus
+	if at := slices.IndexFunc(viewers, func(v agent.ViewerStatus) bool { return v.Waiting }); at >= 0 {
+		asking = viewers[at]
+	}
+	entries := []entry{{label: sayIf(len(viewers) == 0, "tray.nobody")}}
+	for slot := range viewerSlots {
+		var v agent.ViewerStatus
+		if slot < len(viewers) {
+			v = viewers[slot]
+		}
+		admitted := v.ID != 0 && !v.Waiting
+		entries = append(entries,
+			entry{kind: submenu, label: sayIf(v.ID != 0, "tray.viewer", "viewer", v.Name, "role", v.Role)},
+			entry{inSubmenu: true, label: v.Origin},
+			entry{inSubmenu: true, label: sayIf(admitted && v.MayControl && !v.Control, "action.give"), command: do(agent.GiveControl, v.ID)},
+			entry{inSubmenu: true, label: sayIf(v.Control, "action.take"), command: do(agent.TakeControl, 0)},
+			entry{inSubmenu: true, label: sayIf(v.ID != 0, "action.remove"), command: do(agent.Remove, v.ID)},
+		)
+	}
+	return append(entries,
+		entry{label: sayIf(len(viewers) > viewerSlots, "tray.more", "count", len(viewers)-viewerSlots), command: command{openPage: true}},
+		entry{label: sayIf(asking.Waiting, "tray.allow", "viewer", asking.Name), command: do(agent.Allow, asking.ID)},
+		entry{label: sayIf(asking.Waiting, "action.deny"), command: do(agent.Deny, asking.ID)},
+	)
+}
+
+func toggle(verb agent.Verb, on, shown bool) entry {
+	return entry{
+		kind: checkbox, checked: on, label: sayIf(shown, "action."+string(verb)),
+		command: command{action: agent.Action{Name: verb, On: !on}},
+	}
+}
+
+func sayIf(condition bool, key string, pairs ...any) string {
+	if !condition {
+		return ""
+	}
+	return messages.Say(key, pairs...)
+}
+
+// clip keeps a long error from making the menu as wide as the screen.
+func clip(text string) string { return messages.Shorten(text, 70) }

@@ -1,0 +1,64 @@
+package tray
+
+import (
+	"slices"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"porthole/app/agent"
+	"porthole/app/messages"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func crowded() agent.Status {
+	s := agent.Status{Links: []agent.LinkStatus{{}}, Connection: agent.Connection{RetryIn: 8}}
+	for id := 1; id <= viewerSlots+2; id++ {
+		s.Viewers = append(s.Viewers, agent.ViewerStatus{ID: id, Name: "Firefox", Waiting: id > viewerSlots})
+	}
+	return s
+}
+
+func TestTheMenuKeepsItsShape(t *testing.T) {
+	sameShape := func(a, b entry) bool { return a.kind == b.kind && a.inSubmenu == b.inSubmenu }
+	if !slices.EqualFunc(layout(agent.Status{Links: []agent.LinkStatus{{}}}), layout(crowded()), sameShape) {
+		t.Error("the entries depend on the status")
+	}
+}
+
+func TestAWaitingViewerCanBeAnsweredEvenPastTheLastSlot(t *testing.T) {
+	commands := map[string]command{}
+	for _, e := range layout(crowded()) {
+		commands[e.label] = e.command
+	}
+	for label, want := range map[string]command{
+		"Allow Firefox": do(agent.Allow, viewerSlots+1),
+		"Deny":          do(agent.Deny, viewerSlots+1),
+		"2 more…":       {openPage: true},
+		"Retry now":     do(agent.Retry, 0),
+	} {
+		if commands[label] != want {
+			t.Errorf("%q does %+v", label, commands[label])
+		}
+	}
+}
+
+func TestEveryPhaseHasWordsAndAnIconOfItsOwn(t *testing.T) {
+	seen := map[string]bool{}
+	for _, phase := range []agent.Phase{
+		agent.PhaseStopped, agent.PhaseOff, agent.PhaseAsking, agent.PhaseControlled, agent.PhaseWatched, agent.PhaseOffline, agent.PhaseReady,
+	} {
+		picture, key := string(icon(string(phase))), "phase."+string(phase)
+		if picture == "" || seen[picture] || messages.Say(key) == key {
+			t.Errorf("%s lacks one", phase)
+		}
+		seen[picture] = true
+	}
+}
+
+func TestAnUnderscoreInALabelStaysText(t *testing.T) {
+	if got := literalLabel("my_link"); got != "my__link" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,120 @@
+package tray
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"fyne.io/systray"
+
+	"porthole/app/agent"
+	"porthole/app/messages"
+)
+
+// menu keeps the real menu equal to layout's.
+type menu struct {
+	items []*item // one for each entry
+	phase agent.Phase
+}
+
+type item struct {
+	real  *systray.MenuItem // nil for a separator
+	shown atomic.Pointer[entry]
+}
+
+func buildMenu(entries []entry) *menu {
+	m := &menu{}
+	var parent *systray.MenuItem
+	for _, e := range entries {
+		it := &item{}
+		switch {
+		case e.kind == separator:
+			systray.AddSeparator()
+		case e.kind == checkbox:
+			it.real = systray.AddMenuItemCheckbox("", "", false)
+		case e.inSubmenu:
+			it.real = parent.AddSubMenuItem("", "")
+		default:
+			it.real = systray.AddMenuItem("", "")
+			parent = it.real
+		}
+		it.show(e)
+		m.items = append(m.items, it)
+	}
+	return m
+}
+
+func (m *menu) run(ctx context.Context, t *tray) {
+	var clicks sync.WaitGroup
+	defer clicks.Wait()
+	// The library drops a click that nobody is waiting for. With a goroutine for each item,
+	// nothing that another item or the drawing does can cost an emergency stop.
+	for _, it := range m.items {
+		if it.real != nil {
+			clicks.Go(func() { it.listen(ctx, t) })
+		}
+	}
+	for status := range t.Agent.Watch(ctx) {
+		m.draw(status, t)
+	}
+}
+
+func (m *menu) draw(status agent.Status, t *tray) {
+	defer func() {
+		// The library panics once the session bus has gone. The agent must outlive that.
+		if cause := recover(); cause != nil {
+			t.Log.Debug("cannot draw the tray", "cause", cause)
+		}
+	}()
+	if m.phase != status.Phase {
+		m.phase = status.Phase
+		systray.SetIcon(icon(string(status.Phase)))
+		systray.SetTooltip(messages.Say("tray.tooltip", "headline", status.Headline))
+	}
+	for i, e := range layout(status) {
+		m.items[i].show(e)
+	}
+}
+
+func (it *item) listen(ctx context.Context, t *tray) {
+	for {
+		select {
+		case <-it.real.ClickedCh:
+			if shown := it.shown.Load(); shown.label != "" {
+				t.carryOut(ctx, shown.command)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// show sends only what changed, since each call makes the panel fetch the whole menu.
+func (it *item) show(e entry) {
+	old := it.shown.Swap(&e)
+	if it.real == nil {
+		return
+	}
+	if old == nil {
+		old = &entry{label: " ", kind: submenu} // as the library makes them: visible and enabled
+	}
+	if e.label != old.label {
+		it.real.SetTitle(literalLabel(e.label))
+	}
+	if e.icon != old.icon {
+		it.real.SetIcon(menuIcon(e.icon))
+	}
+	follow(old.checked, e.checked, it.real.Check, it.real.Uncheck)
+	follow(old.enabled(), e.enabled(), it.real.Enable, it.real.Disable)
+	follow(old.label != "", e.label != "", it.real.Show, it.real.Hide)
+}
+
+func (e *entry) enabled() bool { return e.kind == submenu || e.command != command{} }
+
+func follow(was, is bool, on, off func()) {
+	if is && !was {
+		on()
+	} else if was && !is {
+		off()
+	}
+}

@@ -1,0 +1,136 @@
+// Package tray shows the agent in the system tray and in desktop notifications. It draws the
+// agent's Status and passes clicks on as Actions; all that it decides is how to stay visible.
+package tray
+
+import (
+	"context"
+	"iter"
+	"log/slog"
+	"sync"
+	"time"
+
+	"fyne.io/systray"
+	"github.com/atotto/clipboard"
+
+	"porthole/app/agent"
+	"porthole/app/messages"
+)
+
+// Agent is what the tray shows and steers.
+type Agent interface {
+	Status() agent.Status
+	Watch(context.Context) iter.Seq[agent.Status]
+	Do(agent.Action) (agent.LinkStatus, error)
+}
+
+// Options describe a tray.
+type Options struct {
+	Agent      Agent
+	OpenPage   func() // opens the status page; it must not wait for the browser
+	FirstStart bool
+	Log        *slog.Logger
+}
+
+type tray struct {
+	Options
+	desktop *desktop
+	quit    context.CancelFunc
+}
+
+// Run shows the tray until ctx ends or the owner quits. It must be called once, from main's goroutine.
+func Run(ctx context.Context, options Options) error {
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	desktop, err := openDesktop()
+	t := &tray{Options: options, desktop: desktop, quit: quit}
+	if err == nil {
+		defer desktop.close()
+	}
+	var parts sync.WaitGroup
+	defer parts.Wait()
+	parts.Go(func() { t.announce(ctx) })
+	if err != nil {
+		t.Log.Warn(messages.Say("notice.no.bus"), "cause", err)
+		t.OpenPage()
+		return nil
+	}
+	parts.Go(func() { desktop.run(ctx, func(action agent.Action) { t.carryOut(ctx, command{action: action}) }) })
+	parts.Go(func() { t.stayVisible(ctx) })
+
+	systray.SetTitle(messages.Say("name"))
+	systray.SetIcon(icon(string(agent.PhaseOffline)))
+	built := make(chan *menu, 1)
+	parts.Go(func() {
+		defer systray.Quit()
+		(<-built).run(ctx, t)
+	})
+	systray.Run(func() { built <- buildMenu(layout(t.Agent.Status())) }, nil)
+	return nil
+}
+
+// Alert tells the owner why Porthole could not start, if the desktop has a way to.
+func Alert(ctx context.Context, cause error) {
+	if desktop, err := openDesktop(); err == nil {
+		defer desktop.close()
+		desktop.notify(ctx, notice{title: messages.Say("notice.start.failed"), body: cause.Error()})
+	}
+}
+
+func (t *tray) carryOut(ctx context.Context, c command) {
+	switch {
+	case c.action.Name != "":
+		if _, err := t.Agent.Do(c.action); err != nil {
+			t.desktop.notify(ctx, notice{title: messages.Say("notice.failed"), body: err.Error()})
+		}
+	case c.copyLink:
+		t.copyLink(ctx)
+	case c.openPage:
+		t.OpenPage()
+	case c.quit:
+		t.quit()
+	}
+}
+
+func (t *tray) copyLink(ctx context.Context) {
+	status := t.Agent.Status()
+	if err := clipboard.WriteAll(status.Links[0].URL); err != nil {
+		t.desktop.notify(ctx, notice{title: messages.Say("notice.copy.failed"), body: err.Error()})
+		t.OpenPage()
+		return
+	}
+	t.desktop.notify(ctx, notice{title: messages.Say("notice.copied"), body: status.Connection.Text})
+}
+
+// panelRestartTime is how long the tray may be gone before the status page takes its place.
+const panelRestartTime = 2 * time.Second
+
+// stayVisible opens the status page on a first start, and whenever there is no tray to show the icon.
+func (t *tray) stayVisible(ctx context.Context) {
+	shown := t.desktop.hasTray(ctx)
+	if !shown {
+		t.standIn(ctx)
+	} else if t.FirstStart {
+		t.OpenPage()
+	}
+	var settled <-chan time.Time
+	for {
+		select {
+		case <-t.desktop.trayChanged:
+			shown = shown || t.desktop.hasTray(ctx)
+			settled = time.After(panelRestartTime)
+		case <-settled:
+			was := shown
+			if shown = t.desktop.hasTray(ctx); was && !shown && ctx.Err() == nil {
+				t.standIn(ctx)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (t *tray) standIn(ctx context.Context) {
+	t.OpenPage()
+	t.Log.Warn(messages.Say("notice.no.tray"))
+	t.desktop.notify(ctx, notice{title: messages.Say("notice.no.tray"), body: messages.Say("notice.no.tray.detail")})
+}

@@ -1,0 +1,257 @@
+package e2e
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"porthole/build/rig"
+)
+
+// trayApp is "porthole" started as by a double click, with a browser opener that only takes notes.
+type trayApp struct {
+	*computer
+	bus *rig.Bus
+}
+
+// startTrayApp starts the application with a session bus, or with none if bus is nil.
+func startTrayApp(c *computer, bus *rig.Bus) *trayApp {
+	c.t.Helper()
+	const opener = "#!/bin/sh\necho \"$1\" >>\"$HOME/opened\"\n"
+	rig.Check(c.t, "writing xdg-open", os.WriteFile(filepath.Join(c.home.Dir, "xdg-open"), []byte(opener), 0o700))
+	c.home.Env = append(c.home.Env, "PATH="+c.home.Dir+":"+os.Getenv("PATH"))
+	if bus != nil {
+		c.home.Env = append(c.home.Env, bus.Env())
+	}
+	c.configure(fmt.Sprintf("listen = %q\nnetwork_listen = %q", rig.FreeAddress(c.t), "127.0.0.2:0"))
+	c.agent = c.home.Start("porthole")
+
+	app := &trayApp{c, bus}
+	app.page(1)
+	rig.Eventually(c.t, "a working link", func() bool { return strings.Contains(c.command("status"), "Reachable") })
+	links := c.command("link", "list")
+	c.link = links[strings.Index(links, "http"):]
+	return app
+}
+
+func (a *trayApp) pagesOpened() []string {
+	text, _ := os.ReadFile(filepath.Join(a.home.Dir, "opened"))
+	return strings.Fields(string(text))
+}
+
+// page waits for the nth opening of the status page, and returns its address.
+func (a *trayApp) page(n int) string {
+	a.t.Helper()
+	rig.Eventually(a.t, "the status page to open", func() bool { return len(a.pagesOpened()) >= n })
+	return a.pagesOpened()[n-1]
+}
+
+type menuNode struct {
+	ID         int32
+	Properties map[string]dbus.Variant
+	Children   []dbus.Variant
+}
+
+func (n menuNode) label() string {
+	label, _ := n.Properties["label"].Value().(string)
+	return label
+}
+
+func (n menuNode) visible() (nodes []menuNode) {
+	for _, child := range n.Children {
+		var node menuNode
+		if dbus.Store([]any{child.Value()}, &node) == nil && node.Properties["visible"].Value() != false {
+			nodes = append(append(nodes, node), node.visible()...)
+		}
+	}
+	return nodes
+}
+
+func (a *trayApp) menuObject() dbus.BusObject {
+	return a.bus.Conn.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", a.agent.PID()), "/StatusNotifierItem/menu")
+}
+
+// entry waits for a visible entry of the menu whose label starts as given.
+func (a *trayApp) entry(start string) (found menuNode) {
+	a.t.Helper()
+	rig.EventuallyNil(a.t, func() error {
+		var revision uint32
+		var root menuNode
+		if err := a.menuObject().Call("com.canonical.dbusmenu.GetLayout", 0, 0, -1, []string{}).Store(&revision, &root); err != nil {
+			return err
+		}
+		var labels []string
+		for _, found = range root.visible() {
+			if labels = append(labels, found.label()); strings.HasPrefix(found.label(), start) {
+				return nil
+			}
+		}
+		return fmt.Errorf("no %q in the menu %q", start, labels)
+	})
+	return found
+}
+
+// click sends what the panel sends for a click.
+func (a *trayApp) click(start string) {
+	a.t.Helper()
+	call := a.menuObject().Call("com.canonical.dbusmenu.Event", 0, a.entry(start).ID, "clicked", dbus.MakeVariant(""), uint32(0))
+	rig.Check(a.t, "clicking "+start, call.Err)
+}
+
+// waitForIcon waits until the panel shows an icon that is largely of one colour.
+func (a *trayApp) waitForIcon(want color.RGBA) {
+	a.t.Helper()
+	rig.Eventually(a.t, fmt.Sprint("a tray icon in ", want), func() bool {
+		screen, matching := a.Screenshot(), 0
+		for i := range 32 * 32 {
+			if screen.RGBAAt(i%32, i/32) == want {
+				matching++
+			}
+		}
+		return matching >= 20
+	})
+}
+
+var (
+	readyIcon      = color.RGBA{0x1b, 0x87, 0xb0, 0xff}
+	askingIcon     = color.RGBA{0xf5, 0xb4, 0x00, 0xff}
+	controlledIcon = color.RGBA{0x16, 0x9c, 0x4b, 0xff}
+	stoppedIcon    = color.RGBA{0xd9, 0x2d, 0x20, 0xff}
+)
+
+// eavesdropOnNotices returns a function that waits for a notification to be sent.
+func eavesdropOnNotices(t *testing.T, bus *rig.Bus) (wait func(words string)) {
+	t.Helper()
+	monitor, err := dbus.Connect(bus.Address)
+	rig.Check(t, "connecting to the bus", err)
+	t.Cleanup(func() { _ = monitor.Close() })
+	rig.Check(t, "monitoring the bus", monitor.BusObject().Call("org.freedesktop.DBus.Monitoring.BecomeMonitor", 0,
+		[]string{"type='method_call',member='Notify'"}, uint32(0)).Err)
+	calls := make(chan *dbus.Message, 100)
+	monitor.Eavesdrop(calls)
+	return func(words string) {
+		t.Helper()
+		rig.Eventually(t, "a notification that says "+words, func() bool {
+			return len(calls) > 0 && strings.Contains(fmt.Sprint((<-calls).Body...), words)
+		})
+	}
+}
+
+func TestTheTrayFollowsAndSteersASession(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t, 900, 700)
+	bus := rig.StartBus(t, c.Display)
+	bus.StartPanel()
+	waitForNotice := eavesdropOnNotices(t, bus)
+	app := startTrayApp(c, bus)
+	app.waitForIcon(readyIcon)
+	app.entry("Remote input is off")
+
+	app.click("Copy link")
+	waitForNotice("Link copied")
+	link := c.Run("xclip", "-out", "-selection", "clipboard")
+	viewer := rig.StartBrowser(t)
+	viewer.Open(link)
+	waitForNotice("wants to see your screen")
+	app.waitForIcon(askingIcon)
+	app.click("Deny")
+	viewer.WaitFor(`document.body.dataset.reason === "refused"`)
+
+	viewer.Open(link)
+	app.click("Allow Chrom")
+	viewer.WaitFor(`document.body.dataset.state === "connected" && document.body.dataset.input === "view-only"`)
+	before := app.entry("Sent ").label()
+	c.Fill(image.Rect(100, 300, 300, 500), color.White)
+	rig.Eventually(t, "the counters to move", func() bool { return app.entry("Sent ").label() != before })
+
+	app.click("Allow control")
+	viewer.WaitFor(`document.body.dataset.input === "live"`)
+	app.entry("Remote input is live")
+	app.waitForIcon(controlledIcon)
+	app.click("Take back control")
+	viewer.WaitFor(`document.body.dataset.input === "view-only"`)
+	app.click("Give control")
+	viewer.WaitFor(`document.body.dataset.input === "live"`)
+
+	app.click("Emergency stop")
+	viewer.WaitFor(`document.body.dataset.reason === "stopped"`)
+	app.waitForIcon(stoppedIcon)
+	app.entry("Remote input is off")
+	app.click("Resume")
+	app.entry("Ready to share")
+
+	app.click("Share this screen")
+	app.entry("Sharing is off")
+	rig.Eventually(t, "the tick to go", func() bool { return app.entry("Share this screen").Properties["toggle-state"].Value() == int32(0) })
+	app.click("Quit")
+	if status := app.agent.Wait(); status != 0 || len(app.pagesOpened()) != 1 {
+		t.Errorf("exit status %d; opened %v", status, app.pagesOpened())
+	}
+}
+
+func TestPortholeStaysVisibleWhileThePanelComesAndGoes(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t, 900, 700)
+	bus := rig.StartBus(t, c.Display)
+	waitForNotice := eavesdropOnNotices(t, bus)
+	app := startTrayApp(c, bus)
+	waitForNotice("without a tray icon")
+	rig.StartBrowser(t).Open(app.link)
+	waitForNotice("wants to see your screen")
+
+	panel := bus.StartPanel()
+	app.waitForIcon(askingIcon)
+	opened := len(app.pagesOpened())
+	panel.Stop()
+	app.page(opened + 1)
+	bus.StartPanel()
+	app.waitForIcon(askingIcon)
+}
+
+func TestWithoutASessionBusTheStatusPageShowsEachViewer(t *testing.T) {
+	t.Parallel()
+	app := startTrayApp(newComputer(t, 640, 480), nil)
+	if !strings.Contains(app.agent.Stderr(), "no session bus") {
+		t.Errorf("it said %q", app.agent.Stderr())
+	}
+	app.command() // A second start.
+	app.page(2)
+
+	browser := rig.StartBrowser(t)
+	browser.Open(app.link)
+	page := browser.NewTab()
+	page.Open(app.page(3))
+	page.WaitText("Someone is waiting")
+	app.agent.Stop()
+	page.WaitText("Porthole is not running")
+	if status := app.agent.Wait(); status != 0 {
+		t.Errorf("exit status %d", status)
+	}
+}
+
+func TestOnlyAFirstStartOpensTheStatusPageBesideATray(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t, 640, 480)
+	bus := rig.StartBus(t, c.Display)
+	bus.StartPanel()
+	app := startTrayApp(c, bus)
+	app.page(1)
+	app.click("Emergency stop")
+	app.waitForIcon(stoppedIcon)
+	app.agent.Stop()
+
+	app.agent = app.home.Start("porthole")
+	app.entry("Resume")
+	rig.Never(t, 500*time.Millisecond, "a second page", func() bool { return len(app.pagesOpened()) > 1 })
+	app.click("Open status page")
+	if first, second := app.page(1), app.page(2); first == second {
+		t.Errorf("both are %s", first)
+	}
+}

@@ -1,6 +1,7 @@
 package relay_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -41,7 +42,7 @@ func serveUntilCleanup(t testing.TB, serve func(context.Context, net.Listener) e
 // startRelay serves HTTPS if it is given a certificate.
 func startRelay(t testing.TB, options relay.Options, certificate ...relayrig.Certificate) testRelay {
 	t.Helper()
-	options.Token = relay.NewToken()
+	options.Token = cmp.Or(options.Token, relay.NewToken())
 	if options.Viewer == nil {
 		options.Viewer = os.DirFS("../../assets/viewer")
 	}

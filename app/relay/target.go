@@ -85,21 +85,23 @@ func ParseTarget(text string) (Target, error) {
 }
 
 func parseAddress(address string) (*url.URL, error) {
-	if !strings.Contains(address, "://") {
-		address = "//" + address
+	bare := !strings.Contains(address, "://")
+	if bare {
+		address = "https://" + address
 	}
 	u, err := url.Parse(address)
-	if err != nil || u.Hostname() == "" || u.User != nil {
+	// A single word is more likely the token alone than a server, and should not go out as a DNS query.
+	if err != nil || u.Hostname() == "" || u.User != nil || bare && !strings.ContainsAny(u.Host, ".:") && !IsLoopback(u.Host) {
 		return nil, errors.New("a relay's address looks like https://relay.example.com/#relay=TOKEN")
 	}
 	local := IsLoopback(u.Hostname())
 	base := &url.URL{Scheme: "https", Host: strings.ToLower(u.Host), Path: strings.TrimRight(u.Path, "/") + "/"}
 	switch plain := u.Scheme == "http" || u.Scheme == "ws"; {
-	case local && (plain || u.Scheme == ""):
+	case local && (plain || bare):
 		base.Scheme = "http"
 	case plain:
 		return nil, errors.New("a relay on another machine needs https://, or its token would travel in the clear")
-	case u.Scheme != "https" && u.Scheme != "wss" && u.Scheme != "":
+	case u.Scheme != "https" && u.Scheme != "wss":
 		return nil, fmt.Errorf("a relay's address starts with https://, not %s://", u.Scheme)
 	}
 	return base, nil

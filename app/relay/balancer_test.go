@@ -1,0 +1,43 @@
+package relay_test
+
+import (
+	"net/url"
+	"testing"
+
+	"porthole/app/relay"
+	"porthole/app/secure"
+	"porthole/build/relayrig"
+	"porthole/build/rig"
+)
+
+func TestTheShippedBalancerFindsEachHostWhereverItIs(t *testing.T) {
+	t.Parallel()
+	options := relay.Options{Token: relay.NewToken(), BehindProxy: true, Limits: relay.Limits{Attempts: 1000}}
+	a, b := startRelay(t, options), startRelay(t, options)
+	toA := rig.StartProxy(t, a.URL.Host)
+	address, certificate := rig.FreeAddress(t), relayrig.LoopbackCertificate(t)
+	relayrig.StartNginx(t, address, relayrig.Shipped(t, "nginx-balancer.conf", "listen 443", "listen "+address,
+		"/etc/ssl/relay.example.com/fullchain.pem", certificate.CertFile, "/etc/ssl/relay.example.com/privkey.pem", certificate.KeyFile,
+		"server 10.0.0.1:8480", "server "+toA.Address, "server 10.0.0.2:8480", "server "+b.URL.Host))
+	front := relay.Target{URL: &url.URL{Scheme: "https", Host: address, Path: "/"}, Token: options.Token, TLS: certificate.Client}
+	nobody := secure.Link{Base: front.URL, Host: secure.NewIdentity().Public()}
+	addHosts := func(target relay.Target) {
+		t.Helper()
+		for range 30 { // the hash sends some of these each way, but for one time in 500 million
+			link := relayrig.StartHost(t, target, relayrig.Echo).Link
+			link.Base = front.URL
+			relayrig.CheckEcho(t, link).Close()
+		}
+		wantRefusal(t, nobody, relay.ErrOffline)
+	}
+
+	addHosts(front)
+	if a.Stats().Hosts == 0 || b.Stats().Hosts == 0 {
+		t.Errorf("the relays hold %d and %d hosts", a.Stats().Hosts, b.Stats().Hosts)
+	}
+	addHosts(b.Target) // as if they had come while the other was down
+
+	toA.Refuse(true)
+	toA.Cut()
+	addHosts(front)
+}

@@ -3,6 +3,7 @@ package input
 import (
 	"context"
 	"image"
+	"time"
 
 	"porthole/app/input/x11"
 )
@@ -28,33 +29,56 @@ func watchX11(ctx context.Context, o observer) error {
 		return err
 	}
 	o.watching()
-	down := map[byte]bool{}
+	keys := ownersKeys{}
 	for {
 		e, err := listener.Next()
 		if err != nil {
 			return err
 		}
-		switch e.Action {
-		case x11.KeyRelease:
-			delete(down, e.Detail)
-		case x11.ButtonRelease:
-		case x11.KeyPress:
+		if e.Action != x11.KeyRelease && e.Action != x11.ButtonRelease {
 			o.localInput()
-			// The keyboard's state would include viewers' modifiers, so only keys seen here count.
-			if down[e.Detail] = true; len(down) < 4 {
-				continue
-			}
+		}
+		if chord := keys.note(e, time.Now()); len(chord) >= 4 {
 			k, err := conn.Keyboard(x11.CoreKeyboard)
 			if err != nil {
 				return err
 			}
-			if isStopChord(k, down) {
+			if isStopChord(k, chord) {
 				o.stopHotkey()
 			}
-		case x11.ButtonPress, x11.Motion:
-			o.localInput()
 		}
 	}
+}
+
+// chordSpread is how far apart the releases of one chord's keys may be.
+const chordSpread = 500 * time.Millisecond
+
+// ownersKeys holds when the owner released each key, or the zero time while it is down. The server's
+// own state would include viewers' modifiers.
+type ownersKeys map[byte]time.Time
+
+// note returns the keys of the chord that an event may complete.
+func (keys ownersKeys) note(e x11.Event, now time.Time) map[byte]bool {
+	released, seen := keys[e.Detail]
+	switch e.Action {
+	case x11.KeyPress:
+		keys[e.Detail] = time.Time{}
+	case x11.KeyRelease:
+		// An on-screen keyboard shares its device with viewers, so its press of a modifier that a viewer
+		// holds is swallowed. The release is then the only sign of it.
+		if keys[e.Detail] = now; seen && released.IsZero() {
+			return nil
+		}
+	default:
+		return nil
+	}
+	chord := map[byte]bool{}
+	for key, released := range keys {
+		if released.IsZero() || e.Action == x11.KeyRelease && now.Sub(released) < chordSpread {
+			chord[key] = true
+		}
+	}
+	return chord
 }
 
 // isStopChord reports whether the keys include Ctrl, Alt, Shift and Q. A layout with no Q has it where QWERTY does.

@@ -1,0 +1,326 @@
+package input
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+
+	"porthole/build/rig"
+)
+
+// desk is an armed Gate on a real X server.
+type desk struct {
+	*rig.Display
+	gate  *Gate
+	hand  *Hand
+	stops atomic.Int32
+	t     testing.TB
+}
+
+func newDesk(t testing.TB) *desk {
+	d := &desk{Display: rig.StartDisplay(t, 640, 480), t: t}
+	t.Setenv("DISPLAY", d.Name)
+	d.start()
+	return d
+}
+
+func (d *desk) start() {
+	watching := make(chan struct{}, 1)
+	d.gate = newGate(Options{OnStopHotkey: func() { d.stops.Add(1) }}, backend{
+		open:  openXTest,
+		watch: func(ctx context.Context, o observer) error { return watchX11(ctx, watchSpy{o, watching}) },
+	})
+	run(d.t, d.gate)
+	<-watching
+	rig.Check(d.t, "arming", d.gate.Arm())
+	d.hand = d.gate.NewHand()
+	d.hand.Allow(true)
+}
+
+type watchSpy struct {
+	observer
+	began chan struct{}
+}
+
+func (s watchSpy) watching() {
+	s.observer.watching()
+	select {
+	case s.began <- struct{}{}:
+	default:
+	}
+}
+
+func (d *desk) press(codes ...string) {
+	for _, code := range codes {
+		d.hand.Press(d.t.Context(), Key{Code: code})
+	}
+}
+
+func (d *desk) waitMode(want Mode) {
+	d.t.Helper()
+	rig.Eventually(d.t, "the gate to be "+string(want), func() bool { return d.gate.State().Mode == want })
+}
+
+func (d *desk) waitDown(keys, buttons int) {
+	d.t.Helper()
+	rig.EventuallyNil(d.t, func() error {
+		if k, b := d.KeysDown(), d.ButtonsDown(); len(k) != keys || len(b) != buttons {
+			return fmt.Errorf("keys %v and buttons %v are down, want %d and %d", k, b, keys, buttons)
+		}
+		return nil
+	})
+}
+
+// settings is the layout, and the state of the locks and of key repeat.
+func (d *desk) settings() string {
+	keyboard, _, _ := strings.Cut(d.Run("xset", "q"), "Pointer Control")
+	return keyboard + d.Run("xkbcomp", "-w", "0", d.Name, "-")
+}
+
+func (d *desk) expectTyped(terminal *rig.Terminal, want string) {
+	d.t.Helper()
+	rig.Within(rig.Patience/6, func() bool { return len(terminal.Text()) >= len(want) })
+	if got := terminal.Text(); got != want {
+		d.t.Errorf("the terminal got %q, want %q", got, want)
+	}
+}
+
+func TestTextArrivesUnderAnyLayoutAndLeavesItAsItWas(t *testing.T) {
+	const text = "Hello, wORLD 123 @€{}\\|~^`'\"<> üÜéÉß çñ ďł Привет, σΣς שלום 中文 🙂\tend\n"
+	for _, layout := range []string{"us", "de", "fr", "ru", "us,gr", "cz", "us -variant intl", "de -variant neo"} {
+		t.Run(layout, func(t *testing.T) {
+			d := newDesk(t)
+			d.Run("setxkbmap", strings.Fields(layout)...)
+			terminal := d.OpenTerminal()
+			d.hand.Type(t.Context(), []rune("."))
+			d.expectTyped(terminal, ".")
+			before := d.settings()
+			d.hand.Type(t.Context(), []rune(text))
+			d.expectTyped(terminal, "."+text)
+			d.gate.Disarm()
+			if after := d.settings(); after != before {
+				t.Errorf("the keyboard's settings changed:\n%s", changedLines(before, after))
+			}
+		})
+	}
+}
+
+func changedLines(before, after string) (changed []string) {
+	for line := range strings.Lines(after) {
+		if !strings.Contains(before, line) {
+			changed = append(changed, line)
+		}
+	}
+	return changed
+}
+
+func TestCharactersIgnoreTheHostsCapsLockAndAHeldShift(t *testing.T) {
+	d := newDesk(t)
+	d.Run("setxkbmap", "fr")
+	terminal := d.OpenTerminal()
+	d.press("CapsLock")
+	d.hand.Release("CapsLock")
+	d.hand.Type(t.Context(), []rune("Hello é1ñ"))
+	d.press("ShiftRight")
+	d.hand.Type(t.Context(), []rune("!&aB"))
+	d.expectTyped(terminal, "Hello é1ñ!&aB")
+	d.waitDown(1, 0)
+	if !strings.Contains(d.settings(), "Caps Lock:   on") {
+		t.Error("Caps Lock was left off")
+	}
+}
+
+func TestHeldKeyRepeatsOnlyWhenTheViewerRepeatsIt(t *testing.T) {
+	d := newDesk(t)
+	terminal := d.OpenTerminal()
+	d.Run("xset", "r", "rate", "100", "50")
+	key := Key{Code: "KeyA", Char: 'a'}
+	d.hand.Press(t.Context(), key)
+	d.waitDown(1, 0)
+	rig.Never(t, 500*time.Millisecond, "the host to repeat the key", func() bool { return len(terminal.Text()) > 1 })
+	d.hand.Press(t.Context(), key)
+	d.hand.Release("KeyA")
+	d.expectTyped(terminal, "aa")
+
+	d.Key(rig.KeyQ, true)
+	rig.Eventually(t, "the owner's key to repeat", func() bool { return strings.Contains(terminal.Text(), "qqq") })
+}
+
+func TestNamedKeysFollowTheOwnersRemappingAndPhysicalKeysDoNot(t *testing.T) {
+	d := newDesk(t)
+	d.Run("setxkbmap", "de", "-option", "caps:swapescape")
+	d.press("Escape", "AltRight")
+	d.hand.Press(t.Context(), Key{Code: "KeyY", Physical: true})
+	want := []byte{keycodeAt("KeyY"), keycodeAt("AltLeft"), keycodeAt("CapsLock")}
+	rig.Eventually(t, fmt.Sprint("keys ", want), func() bool { return slices.Equal(d.KeysDown(), want) })
+}
+
+func TestLeftHandedHostGetsTheButtonThatWasMeant(t *testing.T) {
+	d := newDesk(t)
+	window := d.OpenWindow(image.Rect(0, 0, 640, 480))
+	mapping := []byte{3, 2, 1, 5, 4, 6, 7, 8, 9, 10}
+	_, err := xproto.SetPointerMapping(d.Conn, byte(len(mapping)), mapping).Reply()
+	rig.Check(t, "swapping the buttons", err)
+	d.hand.Point(image.Pt(5, 5), 1<<Left)
+	d.hand.Point(image.Pt(5, 5), 0)
+	d.hand.Scroll(image.Pt(0, notch))
+	rig.Eventually(t, "two clicks", func() bool { return len(window.Events(rig.ButtonUp)) == 2 })
+	if got := window.Events(rig.ButtonDown); got[0].Code != 1 || got[1].Code != 5 {
+		t.Errorf("the window got %v, want buttons 1 and 5", got)
+	}
+}
+
+func TestOwnInputIsNeverTakenForTheOwners(t *testing.T) {
+	d := newDesk(t)
+	changed := d.gate.Changed()
+	for i := range 500 {
+		d.press("ControlLeft", "AltLeft", "ShiftLeft", "KeyQ", "KeyQ")
+		d.hand.Type(t.Context(), []rune("aA中"))
+		d.hand.Point(image.Pt(i%7, 0), uint8(i))
+		d.hand.Scroll(image.Pt(i-250, 250-i))
+		d.hand.Close()
+		d.hand.Allow(true)
+	}
+	rig.Never(t, 200*time.Millisecond, "a pause or a stop", func() bool { return d.gate.Changed() != changed || d.stops.Load() > 0 })
+}
+
+func TestEachKindOfOwnersInputPauses(t *testing.T) {
+	for name, act := range map[string]func(*desk){
+		"key":    func(d *desk) { d.Tap(rig.KeyA) },
+		"button": func(d *desk) { d.Button(1, true) },
+		"motion": func(d *desk) { d.Move(image.Pt(9, 9)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.hand.Type(t.Context(), []rune("a"))
+			changed := d.gate.Changed()
+			act(d)
+			rig.Eventually(t, "the pause", func() bool { return d.gate.Changed() != changed })
+			d.waitMode(LocalInput)
+		})
+	}
+}
+
+func TestStopHotkeyNeedsAllFourKeysFromTheOwner(t *testing.T) {
+	for layout, q := range map[string]byte{"us": rig.KeyQ, "fr": rig.KeyA, "ru": rig.KeyQ} {
+		t.Run(layout, func(t *testing.T) {
+			d := newDesk(t)
+			d.Run("setxkbmap", layout)
+			d.press("ControlRight", "AltRight", "ShiftRight")
+			d.waitDown(3, 0)
+			d.Tap(q)
+			d.hand.LetGo()
+			d.waitDown(0, 0)
+			d.Tap(rig.KeyControl, rig.KeyAlt, rig.KeyShift, keycodeAt("KeyX"))
+			rig.Never(t, 100*time.Millisecond, "a stop", func() bool { return d.stops.Load() > 0 })
+			// A screen locker holds such a grab.
+			_, err := xproto.GrabKeyboard(d.Conn, false, d.Root, 0, xproto.GrabModeAsync, xproto.GrabModeSync).Reply()
+			rig.Check(t, "grabbing the keyboard", err)
+			d.Tap(rig.KeyShift, rig.KeyAlt, rig.KeyControl, q)
+			rig.Eventually(t, "the stop", func() bool { return d.stops.Load() == 1 })
+		})
+	}
+}
+
+// flood makes input as fast as it can until the function that it returns is called.
+func (d *desk) flood() (stop func()) {
+	ctx, cancel := context.WithCancel(d.t.Context())
+	var flooding sync.WaitGroup
+	flooding.Go(func() {
+		for i := 0; ctx.Err() == nil; i++ {
+			d.press("ControlLeft", "KeyA")
+			d.hand.Point(image.Pt(i%640, 9), 1)
+			d.hand.Scroll(image.Pt(0, 30000))
+		}
+	})
+	return func() {
+		cancel()
+		flooding.Wait()
+	}
+}
+
+func TestNothingIsDownOrInjectedOnceDisarmReturns(t *testing.T) {
+	d := newDesk(t)
+	defer d.flood()()
+	rig.Eventually(t, "the flood", func() bool { return d.Pointer().X > 20 && len(d.KeysDown()) > 0 })
+	d.gate.Disarm()
+	at := d.Pointer()
+	rig.Never(t, 200*time.Millisecond, "input", func() bool { return d.KeysDown() != nil || d.ButtonsDown() != nil || d.Pointer() != at })
+}
+
+func TestDisarmGivesUpOnAStuckServerAndReleasesLater(t *testing.T) {
+	d := newDesk(t)
+	d.press("ControlLeft", "KeyA")
+	d.hand.Point(image.Pt(1, 1), 1)
+	d.waitDown(2, 1)
+	d.Server.Signal(syscall.SIGSTOP)
+	d.gate.Disarm()
+	time.Sleep(closePatience)
+	d.Server.Signal(syscall.SIGCONT)
+	d.waitDown(0, 0)
+}
+
+func TestNextStartClearsWhatAKilledAgentLeft(t *testing.T) {
+	d := &desk{Display: rig.StartDisplay(t, 640, 480), t: t}
+	t.Setenv("DISPLAY", d.Name)
+	killed, err := openXTest(t.Context())
+	rig.Check(t, "opening", err)
+	_, err = killed.Press(Key{Code: "ControlLeft"})
+	rig.Check(t, "pressing", err)
+	rig.Check(t, "pressing", killed.Button(Right, true))
+	d.waitDown(1, 1)
+	before := d.settings()
+	_, _, err = killed.Prepare([]rune("中文"))
+	rig.Check(t, "borrowing keys", err)
+	killed.(*xtest).tidy.Stop()
+	rig.Eventually(t, "keys to be borrowed", func() bool { return d.settings() != before })
+	killed.(*xtest).conn.Close()
+
+	d.start()
+	d.waitDown(0, 0)
+	if after := d.settings(); after != before {
+		t.Errorf("the layout was not put back:\n%s", changedLines(before, after))
+	}
+}
+
+func TestLostServerIsReopened(t *testing.T) {
+	d := newDesk(t)
+	d.Server.Stop()
+	d.waitMode(Unavailable)
+	d.Restart(640, 480)
+	d.waitMode(Live)
+	d.press("ShiftLeft")
+	d.waitDown(1, 0)
+	d.Tap(rig.KeyControl, rig.KeyAlt, rig.KeyShift, rig.KeyQ)
+	rig.Eventually(t, "the hotkey to work again, though a viewer holds one of its keys", func() bool { return d.stops.Load() == 1 })
+}
+
+func BenchmarkKeystroke(b *testing.B) {
+	d := newDesk(b)
+	for b.Loop() {
+		d.hand.Press(b.Context(), Key{Code: "KeyA", Char: 'a'})
+		d.hand.Release("KeyA")
+	}
+}
+
+func BenchmarkDisarmUnderAFlood(b *testing.B) {
+	d := newDesk(b)
+	for b.Loop() {
+		b.StopTimer()
+		rig.Check(b, "arming", d.gate.Arm())
+		stop := d.flood()
+		time.Sleep(20 * time.Millisecond)
+		b.StartTimer()
+		d.gate.Disarm()
+		stop()
+	}
+}

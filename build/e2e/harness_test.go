@@ -180,6 +180,8 @@ func (v *visitor) area() image.Rectangle {
 // differs is nil if the visitor sees exactly the computer's screen.
 func (v *visitor) differs(c *computer) error {
 	v.t.Helper()
+	// The host's pointer is drawn over the picture, and is not among the host's pixels.
+	rig.Eval[any](v.Browser, `document.getElementById('host-pointer')?.style.setProperty('opacity', 0) ?? null`)
 	return v.Display.Pixels().Sub(v.area()).Differs(c.Pixels())
 }
 

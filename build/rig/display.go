@@ -15,6 +15,8 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 	"golang.org/x/sys/unix"
+
+	"porthole/pipeline/xconn"
 )
 
 func init() {
@@ -99,11 +101,9 @@ func (d *Display) Connect(handle func(xgb.Event)) *xgb.Conn {
 		}
 	}()
 	d.t.Cleanup(func() { conn.Close(); <-closed })
-	// The extensions' own Init functions write to tables that all connections read without a lock.
 	for _, name := range []string{"XTEST", "MIT-SHM"} {
-		reply, err := xproto.QueryExtension(conn, uint16(len(name)), name).Reply()
-		Check(d.t, "asking for "+name, err)
-		conn.Extensions[name] = reply.MajorOpcode
+		_, err := xconn.Enable(conn, name)
+		Check(d.t, "enabling "+name, err)
 	}
 	return conn
 }

@@ -68,34 +68,37 @@ func (ls loans) oldest() (oldest *loan, level int) {
 func (ls *loans) borrow(c *x11.Conn, k *x11.Keyboard, text []rune) (ready int, wait time.Duration, err error) {
 	ls.refresh(k)
 	now := time.Now()
-	changed := map[*loan]bool{}
-	for _, char := range text {
-		if !ls.touch(char, now) {
-			if _, found := findChar(k, char, 0); !found {
-				l, level := ls.oldest()
-				if l == nil {
-					return 0, 0, errors.New("the keyboard layout has no spare key for a character that it lacks")
-				}
-				if free := l.used[level].Add(linger); free.After(now) {
-					if ready == 0 {
-						// A little longer than needed frees a whole batch, not one key at a time.
-						return 0, free.Sub(now) + settle, nil
-					}
-					break
-				}
-				if l.Syms[0] == 0 {
-					l.Syms[1] = keysymOf(char) // a lone letter would be given a capital by the server
-				}
-				l.Syms[level], l.used[level], changed[l] = keysymOf(char), now, true
-			}
+	changed := map[byte]*loan{}
+	for ; ready < len(text); ready++ {
+		char := text[ready]
+		if ls.touch(char, now) {
+			continue
 		}
-		ready++
+		// k does not know of this round's bindings, which may have displaced the character.
+		if s, found := findChar(k, char, 0); found && changed[s.key] == nil {
+			continue
+		}
+		l, level := ls.oldest()
+		if l == nil {
+			return 0, 0, errors.New("the keyboard layout has no spare key for a character that it lacks")
+		}
+		if free := l.used[level].Add(linger); free.After(now) {
+			if ready > 0 {
+				break
+			}
+			// A little longer than needed frees a whole batch, not one key at a time.
+			return 0, free.Sub(now) + settle, nil
+		}
+		if l.Syms[0] == 0 {
+			l.Syms[1] = keysymOf(char) // a lone letter would be given a capital by the server
+		}
+		l.Syms[level], l.used[level], changed[byte(l.Key)] = keysymOf(char), now, l
 	}
 	if len(changed) == 0 {
 		return ready, 0, nil
 	}
 	c.NoteBindings(ls.bindings())
-	for l := range changed {
+	for _, l := range changed {
 		c.Bind(l.Binding)
 	}
 	return ready, settle, nil

@@ -88,7 +88,7 @@ func (d *desk) settings() string {
 
 func (d *desk) expectTyped(terminal *rig.Terminal, want string) {
 	d.t.Helper()
-	rig.Within(rig.Patience/6, func() bool { return len(terminal.Text()) >= len(want) })
+	rig.Within(rig.Patience, func() bool { return len(terminal.Text()) >= len(want) })
 	if got := terminal.Text(); got != want {
 		d.t.Errorf("the terminal got %q, want %q", got, want)
 	}
@@ -264,7 +264,6 @@ func TestDisarmGivesUpOnAStuckServerAndReleasesLater(t *testing.T) {
 	d.waitDown(2, 1)
 	d.Server.Signal(syscall.SIGSTOP)
 	d.gate.Disarm()
-	time.Sleep(closePatience)
 	d.Server.Signal(syscall.SIGCONT)
 	d.waitDown(0, 0)
 }

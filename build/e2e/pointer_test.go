@@ -1,0 +1,181 @@
+package e2e
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/jezek/xgb/xproto"
+
+	"porthole/build/rig"
+)
+
+// clicks follows the presses of buttons in a computer's window.
+type clicks struct {
+	*computer
+	read int
+}
+
+// expect checks the presses since the last time.
+func (c *clicks) expect(buttons ...byte) []rig.Event {
+	c.t.Helper()
+	rig.Within(rig.Patience, func() bool { return len(c.window.Events(rig.ButtonUp)) >= c.read+len(buttons) })
+	events := c.window.Events(rig.ButtonDown)[c.read:]
+	c.read += len(events)
+	if !slices.EqualFunc(events, buttons, func(e rig.Event, button byte) bool { return e.Code == button }) {
+		c.t.Fatalf("the host's window got %v, want buttons %v", events, buttons)
+	}
+	return events
+}
+
+func (c *clicks) expectAt(button byte, want image.Point, slack int) {
+	c.t.Helper()
+	got := c.expect(button)[0].At
+	if off := got.Sub(want); max(off.X, -off.X, off.Y, -off.Y) > slack {
+		c.t.Errorf("a click landed at %v, want within %d of %v", got, slack, want)
+	}
+}
+
+// inControl is a visitor who sees and controls a new computer.
+func inControl(t *testing.T) (*visitor, *clicks) {
+	t.Helper()
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.waitPage("input", "live")
+	v.follows(c)
+	return v, &clicks{computer: c}
+}
+
+func TestFiveButtonsTheWheelAndDragsPastTheEdge(t *testing.T) {
+	v, c := inControl(t)
+	v.point(image.Pt(30, 40))
+	for _, button := range []byte{1, 2, 3, 8, 9, 4, 5, 6, 7} {
+		v.Display.Button(button, true)
+		v.Display.Button(button, false)
+		c.expectAt(button, image.Pt(30, 40), 0)
+	}
+
+	v.Display.Key(rig.KeyShift, true)
+	v.Display.Button(1, true)
+	v.Display.Button(3, true)
+	v.Display.Key(rig.KeyShift, false)
+	v.Display.Move(image.Pt(799, 2)) // over the toolbar
+	rig.Eventually(t, "the drag to reach the corner", func() bool {
+		return c.Pointer() == image.Pt(639, 0) && slices.Equal(c.ButtonsDown(), []byte{1, 3})
+	})
+	v.Display.Button(1, false)
+	v.Display.Button(3, false)
+	if state := c.expect(1, 3)[0].State; state != xproto.KeyButMaskShift {
+		t.Errorf("the click came with modifiers %#x, want Shift", state)
+	}
+	c.waitAllReleased()
+}
+
+func TestTrackpadScrollsAboutAsFarAsItMoves(t *testing.T) {
+	v, c := inControl(t)
+	for _, way := range []struct {
+		x, y   int
+		button byte
+	}{{0, 2, 5}, {0, -2, 4}, {2, 0, 7}, {-2, 0, 6}} {
+		for range 100 {
+			v.devtools("Input.dispatchMouseEvent", fields{"type": "mouseWheel", "x": 300, "y": 300, "deltaX": way.x, "deltaY": way.y})
+		}
+		c.expect(way.button, way.button) // a click is about 100 pixels
+	}
+}
+
+func TestEveryDensityShowsAndReachesTheCorners(t *testing.T) {
+	t.Parallel()
+	c := &clicks{computer: newComputer(t, 1366, 768)}
+	c.serve("--control", "--unattended")
+	c.repaint()
+	for _, density := range []float64{1, 1.25, 1.5, 2} {
+		t.Run(fmt.Sprint(density), func(t *testing.T) {
+			v := &visitor{t: t, Browser: rig.StartHeadedBrowser(t, 1500, 900, fmt.Sprint("--force-device-scale-factor=", density))}
+			v.Open(c.link)
+			v.waitPage("input", "live")
+			rig.EventuallyNil(t, func() error { return v.Display.Pixels().Sub(v.devicePixels()).Differs(c.Pixels()) })
+			for _, size := range []string{"Shrink to fit", "Fit the window"} {
+				v.choose("view", size)
+				shown := v.devicePixels()
+				for _, corner := range []image.Point{{0, 0}, {1, 0}, {0, 1}, {1, 1}} {
+					v.Display.Click(shown.Min.Add(image.Pt(corner.X*(shown.Dx()-1), corner.Y*(shown.Dy()-1))))
+					c.expectAt(1, image.Pt(corner.X*1365, corner.Y*767), 0)
+				}
+				v.Display.Click(shown.Min.Add(shown.Size().Div(2)))
+				c.expectAt(1, image.Pt(683, 384), 1)
+			}
+			v.clickOn("document.getElementById('leave')")
+			v.waitPage("reason", "left")
+		})
+	}
+}
+
+// devicePixels is area at any density.
+func (v *visitor) devicePixels() image.Rectangle {
+	v.t.Helper()
+	edges := rig.Eval[[4]int](v.Browser, `(r => [r.left, r.top, r.right, r.bottom].map(n => Math.round(n * devicePixelRatio)))(
+		document.getElementById('screen').getBoundingClientRect())`)
+	return image.Rect(edges[0], edges[1], edges[2], edges[3])
+}
+
+func TestLargeScreenIsShrunkWholeOrScrolledAtActualSize(t *testing.T) {
+	t.Parallel()
+	c := &clicks{computer: newComputer(t, 1920, 1080)}
+	c.serve("--control", "--unattended")
+	v := visit(t, c.link)
+	v.waitPage("input", "live")
+	rig.Eventually(t, "the picture to fit", func() bool { return v.area().Size() == image.Pt(800, 450) })
+	v.Display.Click(v.area().Max.Sub(image.Pt(1, 1)))
+	c.expectAt(1, image.Pt(1919, 1079), 0)
+
+	v.choose("view", "Actual size")
+	v.WaitFor("(document.getElementById('stage').scrollTo(700, 300), true)")
+	v.Display.Click(image.Pt(100, 144))
+	c.expectAt(1, image.Pt(800, 400), 0)
+}
+
+func TestEachMonitorCanBeChosenAndClicksLand(t *testing.T) {
+	v, c := inControl(t)
+	monitors := map[string]image.Rectangle{"*main": image.Rect(240, 0, 640, 300), "side": image.Rect(0, 160, 240, 480)}
+	for name, r := range monitors {
+		c.Run("xrandr", "--setmonitor", name, fmt.Sprintf("%d/99x%d/99+%d+%d", r.Dx(), r.Dy(), r.Min.X, r.Min.Y), "none")
+	}
+	for label, r := range map[string]image.Rectangle{"main": monitors["*main"], "side": monitors["side"], "All monitors": c.Pixels().Bounds()} {
+		v.choose("view", label)
+		rig.EventuallyNil(t, func() error { return v.Display.Pixels().Sub(v.area()).Differs(c.Pixels().Sub(r)) })
+		v.Display.Click(v.area().Min.Add(image.Pt(7, 9)))
+		c.expectAt(1, r.Min.Add(image.Pt(7, 9)), 0)
+	}
+}
+
+// setCursor gives the window a cursor that is a magenta square, with its hot spot at 3,5.
+func (c *computer) setCursor(side uint16) {
+	c.t.Helper()
+	pixmap, gc, cursor := xproto.Pixmap(rig.NewID(c.t, c.Conn)), xproto.Gcontext(rig.NewID(c.t, c.Conn)), rig.NewID(c.t, c.Conn)
+	xproto.CreatePixmap(c.Conn, 1, pixmap, xproto.Drawable(c.Root), side, side)
+	xproto.CreateGC(c.Conn, gc, xproto.Drawable(pixmap), xproto.GcForeground, []uint32{1})
+	xproto.PolyFillRectangle(c.Conn, xproto.Drawable(pixmap), gc, []xproto.Rectangle{{Width: side, Height: side}})
+	xproto.CreateCursor(c.Conn, xproto.Cursor(cursor), pixmap, pixmap, 0xffff, 0, 0xffff, 0, 0, 0, 3, 5)
+	rig.Check(c.t, "setting the cursor", xproto.ChangeWindowAttributesChecked(c.Conn, c.window.ID, xproto.CwCursor, []uint32{cursor}).Check())
+}
+
+func TestHostsCursorIsTheViewersOwnAndIsDrawnWhenTheOwnerMovesIt(t *testing.T) {
+	v, c := inControl(t)
+	for _, side := range []uint16{12, 20} {
+		c.setCursor(side)
+		v.WaitFor("document.getElementById('host-pointer').naturalWidth === " + strconv.Itoa(int(side)))
+		v.WaitFor("getComputedStyle(document.getElementById('screen')).cursor.match(/image.png.* 3 5, default$/)")
+	}
+	v.follows(c.computer) // nothing is drawn over the picture
+
+	c.decide("control", 0)
+	c.Move(image.Pt(203, 105))
+	want := c.Screenshot()
+	want.Fill(image.Rect(200, 100, 220, 120), color.RGBA{R: 255, B: 255, A: 255})
+	rig.EventuallyNil(t, func() error { return v.Display.Pixels().Sub(v.area()).Differs(want) })
+}

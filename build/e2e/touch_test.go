@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"image"
+	"slices"
+	"testing"
+
+	"github.com/jezek/xgb/xproto"
+
+	"porthole/build/rig"
+)
+
+// onPhone opens a computer of 800×600 on a phone 400 CSS pixels wide, where it shows at half size.
+func onPhone(t *testing.T) (*visitor, *clicks) {
+	t.Helper()
+	t.Parallel()
+	c := &clicks{computer: newComputer(t, 800, 600)}
+	c.serve("--control", "--unattended")
+	v := &visitor{Browser: rig.StartBrowser(t), t: t}
+	v.devtools("Emulation.setDeviceMetricsOverride", fields{"width": 400, "height": 744, "deviceScaleFactor": 2, "mobile": true})
+	v.devtools("Emulation.setTouchEmulationEnabled", fields{"enabled": true, "maxTouchPoints": 5})
+	v.Open(c.link)
+	v.waitPage("input", "live")
+	rig.Eventually(t, "the picture", func() bool { return v.devicePixels() == image.Rect(0, 488, 800, 1088) })
+	return v, c
+}
+
+// touch reports fingers at device pixels.
+func (v *visitor) touch(kind string, fingers ...image.Point) {
+	v.t.Helper()
+	points := []fields{}
+	for id, at := range fingers {
+		points = append(points, fields{"id": id, "x": float64(at.X) / 2, "y": float64(at.Y) / 2})
+	}
+	v.devtools("Input.dispatchTouchEvent", fields{"type": "touch" + kind, "touchPoints": points})
+}
+
+// stroke puts fingers down, moves them in ten steps, and lifts them.
+func (v *visitor) stroke(fingers func(step int) []image.Point) {
+	v.t.Helper()
+	v.touch("Start", fingers(0)...)
+	for step := 1; step <= 10; step++ {
+		v.touch("Move", fingers(step)...)
+	}
+	v.touch("End")
+}
+
+func (v *visitor) tap(at image.Point) {
+	v.t.Helper()
+	v.touch("Start", at)
+	v.touch("End")
+}
+
+func TestFingersClickDragScrollAndZoom(t *testing.T) {
+	v, c := onPhone(t)
+	on := func(x, y int) image.Point { return image.Pt(x, 488+y) }
+
+	v.touch("Start", on(300, 200))
+	c.expectAt(3, image.Pt(300, 200), 0)
+	v.touch("End")
+
+	v.withClockStopped()
+	v.tap(on(100, 50))
+	c.expectAt(1, image.Pt(100, 50), 0)
+
+	v.stroke(func(step int) []image.Point { return []image.Point{on(200+30*step, 300)} })
+	c.expectAt(1, image.Pt(200, 300), 0)
+	if end := c.Pointer(); end != image.Pt(500, 300) {
+		t.Errorf("the drag ended at %v, want 500,300", end)
+	}
+
+	v.stroke(func(step int) []image.Point { return []image.Point{on(300, 500-24*step), on(500, 500-24*step)} })
+	c.expect(5, 5)
+
+	v.stroke(func(step int) []image.Point { return []image.Point{on(300-10*step, 300), on(500+10*step, 300)} })
+	rig.Eventually(t, "the picture to double", func() bool { return v.devicePixels().Dx() == 1600 })
+	v.tap(on(600, 300))
+	c.expectAt(1, image.Pt(500, 300), 2)
+}
+
+// withClockStopped keeps the page's timers from firing, or a slow machine could make a long press of any touch.
+func (v *visitor) withClockStopped() { v.WaitFor("window.setTimeout = () => 0") }
+
+func TestOnScreenKeyboardTypesAndLatchesModifiers(t *testing.T) {
+	v, c := onPhone(t)
+	press := func(label string) {
+		v.tap(v.middleOf("[...document.querySelectorAll('#key-row button')].find(b => b.textContent === '" + label + "' && b.checkVisibility())"))
+	}
+	v.tap(v.middleOf("document.getElementById('keyboard')"))
+	v.WaitFor("document.activeElement.inputMode === 'text'")
+
+	press("Shift")
+	v.WaitFor("document.querySelector('#key-row [aria-pressed=true]')")
+	v.withClockStopped()
+	v.tap(v.middleOf("document.getElementById('screen')"))
+	if state := c.expect(1)[0].State; state != xproto.KeyButMaskShift {
+		t.Errorf("the tap came with modifiers %#x, want Shift", state)
+	}
+
+	p := &typist{visitor: v, terminal: c.OpenTerminal()}
+	// A phone reports no keys, only edits.
+	edit := func(command string) {
+		v.devtools("Input.dispatchKeyEvent", fields{"type": "rawKeyDown", "key": "Unidentified", "commands": []string{command}})
+	}
+	v.devtools("Input.insertText", fields{"text": "Hi"})
+	edit("DeleteBackward")
+	edit("InsertNewline")
+	p.expect("Hi\b\n")
+	press("Ctrl")
+	v.WaitFor("document.querySelector('#key-row [aria-pressed=true]')")
+	v.devtools("Input.imeSetComposition", fields{"text": "c", "selectionStart": 1, "selectionEnd": 1})
+	p.expect("\x03")
+	v.devtools("Input.insertText", fields{"text": "c"})
+	press("Esc")
+	p.expect("c\x1b")
+	if down := c.KeysDown(); slices.Contains(down, rig.KeyControl) {
+		t.Errorf("keys %v are still down", down)
+	}
+}

@@ -52,5 +52,5 @@ func viewerNotice(v agent.ViewerStatus) notice {
 	if v.Control || v.Waiting && v.MayControl {
 		key += ".control"
 	}
-	return notice{title: messages.Say(key, "viewer", v.Name), body: v.Origin, asking: asking}
+	return notice{title: messages.Say(key), body: v.Name + "\n" + v.Origin, asking: asking}
 }

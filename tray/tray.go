@@ -131,6 +131,6 @@ func (t *tray) stayVisible(ctx context.Context) {
 
 func (t *tray) standIn(ctx context.Context) {
 	t.OpenPage()
-	t.Log.Warn(messages.Say("notice.no.tray"))
+	t.Log.Warn(messages.Say("notice.no.tray.detail"))
 	t.desktop.notify(ctx, notice{title: messages.Say("notice.no.tray"), body: messages.Say("notice.no.tray.detail")})
 }

@@ -174,6 +174,12 @@ func (a *Agent) await(ctx context.Context, condition func() bool) bool {
 	}
 }
 
+func (a *Agent) awaitAtMost(ctx context.Context, limit time.Duration, condition func() bool) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	a.await(ctx, condition)
+}
+
 // open reports whether viewers may come in.
 func (a *Agent) open() bool { return a.switches.Sharing && !a.stored.Stopped && !a.quitting }
 

@@ -74,9 +74,7 @@ func (a *Agent) redial(ctx context.Context, using chosenRelay, register registra
 			a.dialling = dialling{attempt: failures, retryAt: time.Now().Add(wait), fault: explainFault(err)}
 		})
 		a.Log.Warn(explainFault(err), "retry", wait)
-		waiting, cancel := context.WithTimeout(ctx, wait)
-		a.await(waiting, func() bool { return a.dialling.hurry })
-		cancel()
+		a.awaitAtMost(ctx, wait, func() bool { return a.dialling.hurry })
 	}
 }
 

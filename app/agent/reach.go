@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"time"
 
 	"porthole/app/config"
 	"porthole/app/embedded"
@@ -41,14 +42,22 @@ func (a *Agent) openLoopback(local *embedded.Relay) error {
 // wantsNetwork is false while there is a relay, since the agent is then registered only there.
 func (a *Agent) wantsNetwork() bool { return a.switches.Network && a.switches.Relay.address == "" }
 
+// networkCheck is how soon links follow the computer to another network, or a port that was in use is tried again.
+const networkCheck = 15 * time.Second
+
 // keepNetwork opens and closes the embedded relay's HTTPS port as the switch says.
 func (a *Agent) keepNetwork(ctx context.Context, local *embedded.Relay) {
-	var open bool
-	a.look(func() { open = a.reach.network.URL != nil })
-	for a.await(ctx, func() bool { return a.wantsNetwork() != open }) {
-		open = !open
+	for ctx.Err() == nil {
+		var open bool
+		a.look(func() { open = a.wantsNetwork() })
 		err := a.setNetwork(local, open)
 		a.change(func() { a.setProblem(problemNetwork, err) })
+		flipped := func() bool { return a.wantsNetwork() != open }
+		if open {
+			a.awaitAtMost(ctx, networkCheck, flipped)
+		} else {
+			a.await(ctx, flipped)
+		}
 	}
 }
 

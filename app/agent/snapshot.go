@@ -63,7 +63,7 @@ func (a *Agent) snapshot() Status {
 		s.Problems = append(s.Problems, a.problems[key])
 	}
 	if frames.Errors > 0 {
-		s.LastError = messages.Printable(frames.LastError)
+		s.LastError = messages.Say("problem.frames", "count", frames.Errors, "cause", messages.Printable(frames.LastError))
 	}
 	injector := a.inputState(s.Viewers)
 	s.Injection, s.InjectionText = injector == "ready" || injector == "live", messages.Say("input."+injector)
@@ -180,7 +180,7 @@ func (a *Agent) linkStatus(l link) LinkStatus {
 		shown.URL = secure.Link{Base: base, Host: a.key, Secret: l.Secret}.String()
 	}
 	terms := []string{
-		messages.Say(choose(l.Control, "link.control", "link.view")),
+		messages.Say(choose(l.Control, choose(a.switches.Control, "link.control", "link.control.later"), "link.view")),
 		messages.Say(choose(l.Unattended, "link.unattended", "link.attended")),
 	}
 	if l.SingleUse {

@@ -122,11 +122,16 @@ func TestASingleUseLinkBelongsToTheFirstViewerLetIn(t *testing.T) {
 }
 
 func TestViewersPastTheLimitAreTurnedAwayAndSpendNothing(t *testing.T) {
-	inBubble(t, func(_ *testing.T, f fixture) {
+	inBubble(t, func(t *testing.T, f fixture) {
 		f.Settings.MaxViewers = 1
 		once := f.newLink(Terms{SingleUse: true, Unattended: true})
 		first := f.visit(f.everyday(), "first")
-		f.expect(f.visit(once, "second"), session.Full)
+		for range maxEvents {
+			f.expect(f.visit(once, "second"), session.Full)
+		}
+		if events := f.Status().Events; len(events) != 3 {
+			t.Errorf("events: %v", events)
+		}
 		f.lose(first)
 		f.expect(f.visit(once, "second"), "viewing")
 	})

@@ -23,6 +23,8 @@ type Relay struct {
 	server        *relay.Server
 	closeLoopback func()
 	closeNetwork  func()
+	networkPort   string // empty while it is closed
+	fingerprint   string
 }
 
 // Network says where the relay is on the local network.
@@ -34,9 +36,13 @@ type Network struct {
 // New makes a relay that does not listen yet.
 func New(folder config.Folder, log *slog.Logger) *Relay {
 	token := relay.NewToken()
+	options := relay.Options{Token: token, Viewer: assets.Viewer}
+	if log.Enabled(context.Background(), slog.LevelDebug) {
+		options.Log = log // Its news of hosts coming and going would only puzzle the one host's owner.
+	}
 	return &Relay{
 		folder: folder, log: log, token: token,
-		server:        relay.New(relay.Options{Token: token, Viewer: assets.Viewer, Log: log}),
+		server:        relay.New(options),
 		closeLoopback: func() {}, closeNetwork: func() {},
 	}
 }
@@ -52,31 +58,42 @@ func (r *Relay) OpenLoopback(address config.Address) (relay.Target, error) {
 	return relay.Target{URL: &url.URL{Scheme: "http", Host: listener.Addr().String(), Path: "/"}, Token: r.token}, nil
 }
 
-// OpenNetwork serves HTTPS with the installation's own certificate.
+// OpenNetwork serves HTTPS with the installation's own certificate. If it already does, it only
+// looks up this computer's address again.
 func (r *Relay) OpenNetwork(address config.Address) (Network, error) {
 	host, err := publicHost(address)
 	if err != nil {
 		return Network{}, err
 	}
+	if r.networkPort == "" {
+		if err := r.serveHTTPS(address, host); err != nil {
+			return Network{}, err
+		}
+	}
+	return Network{&url.URL{Scheme: "https", Host: net.JoinHostPort(host, r.networkPort), Path: "/"}, r.fingerprint}, nil
+}
+
+func (r *Relay) serveHTTPS(address config.Address, host string) error {
 	certificate, err := keptCertificate(r.folder, host)
 	if err != nil {
-		return Network{}, err
+		return err
 	}
 	listener, err := listen(address)
 	if err != nil {
-		return Network{}, err
+		return err
 	}
 	secured := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS13}
 	r.closeNetwork = r.serve(tls.NewListener(listener, secured))
-	_, number, _ := net.SplitHostPort(listener.Addr().String())
-	return Network{
-		URL:         &url.URL{Scheme: "https", Host: net.JoinHostPort(host, number), Path: "/"},
-		Fingerprint: fingerprint(certificate),
-	}, nil
+	r.fingerprint = fingerprint(certificate)
+	_, r.networkPort, err = net.SplitHostPort(listener.Addr().String())
+	return err
 }
 
 // CloseNetwork closes the HTTPS port, and cuts off the viewers who came through it.
-func (r *Relay) CloseNetwork() { r.closeNetwork() }
+func (r *Relay) CloseNetwork() {
+	r.closeNetwork()
+	r.networkPort = ""
+}
 
 // Close closes both ports.
 func (r *Relay) Close() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -30,7 +31,7 @@ func startTrayApp(c *computer, bus *rig.Bus) *trayApp {
 	if bus != nil {
 		c.home.Env = append(c.home.Env, bus.Env())
 	}
-	c.configure(fmt.Sprintf("listen = %q\nnetwork_listen = %q", rig.FreeAddress(c.t), "127.0.0.2:0"))
+	c.configure(fmt.Sprintf("listen = %q\nnetwork_listen = %q", rig.FreeAddress(c.t), "127.0.0.1:0"))
 	c.agent = c.home.Start("porthole")
 
 	app := &trayApp{c, bus}
@@ -159,11 +160,12 @@ func TestTheTrayFollowsAndSteersASession(t *testing.T) {
 	link := c.Run("xclip", "-out", "-selection", "clipboard")
 	viewer := rig.StartBrowser(t)
 	viewer.Open(link)
-	waitForNotice("wants to see your screen")
+	waitForNotice("asks to watch")
 	app.waitForIcon(askingIcon)
 	app.click("Deny")
 	viewer.WaitFor(`document.body.dataset.reason === "refused"`)
 
+	app.entry("Nobody is connected")
 	viewer.Open(link)
 	app.click("Allow Chrom")
 	viewer.WaitFor(`document.body.dataset.state === "connected" && document.body.dataset.input === "view-only"`)
@@ -196,15 +198,73 @@ func TestTheTrayFollowsAndSteersASession(t *testing.T) {
 	}
 }
 
+func TestTheMenuAndTheNotificationsWorkByHand(t *testing.T) {
+	t.Parallel()
+	const keyEnd, keyUp, keyReturn = 115, 111, 36
+	c := newComputer(t, 900, 700)
+	bus := rig.StartBus(t, c.Display)
+	bus.StartPanel()
+	app := startTrayApp(c, bus)
+	viewer := rig.StartBrowser(t)
+	viewer.Open(app.link)
+
+	bubble := app.popUp("xfce4-notifyd")
+	app.Click(bubble.Max.Sub(image.Pt(40, 28))) // the last button
+	viewer.WaitFor(`document.body.dataset.reason === "refused"`)
+
+	app.waitForIcon(readyIcon)
+	app.Click(image.Pt(16, 16))
+	app.popUp("wrapper-2.0") // the panel's process for its tray
+	for _, key := range []byte{keyEnd, keyUp, keyReturn} {
+		app.Tap(key)
+	}
+	app.waitForIcon(stoppedIcon)
+}
+
+// popUp waits until a program shows a window that is taller than the panel, and returns where it is.
+func (a *trayApp) popUp(program string) (area image.Rectangle) {
+	a.t.Helper()
+	rig.Eventually(a.t, "a window of "+program, func() bool {
+		windows, _ := a.Command("xdotool", "search", "--onlyvisible", "--classname", program, "getwindowgeometry", "--shell", "%@").Output()
+		for _, window := range strings.Split(string(windows), "WINDOW=") {
+			var id, x, y, width, height int
+			if _, err := fmt.Sscanf(window, "%d\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &id, &x, &y, &width, &height); err == nil && height > 64 {
+				area = image.Rect(x, y, x+width, y+height)
+			}
+		}
+		return !area.Empty()
+	})
+	return area
+}
+
+func TestPortholeOutlivesTheSessionBus(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t, 640, 480)
+	bus := rig.StartBus(t, c.Display)
+	bus.StartPanel()
+	app := startTrayApp(c, bus)
+	app.waitForIcon(readyIcon)
+	var daemon int
+	rig.Check(t, "finding the bus", bus.Conn.BusObject().Call("org.freedesktop.DBus.GetConnectionUnixProcessID", 0, "org.freedesktop.DBus").Store(&daemon))
+	rig.Check(t, "ending the bus", syscall.Kill(daemon, syscall.SIGTERM))
+	app.page(2)
+	app.command("stop")
+	app.command("resume")
+	app.agent.Stop()
+	if status := app.agent.Wait(); status != 0 {
+		t.Errorf("exit status %d", status)
+	}
+}
+
 func TestPortholeStaysVisibleWhileThePanelComesAndGoes(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t, 900, 700)
 	bus := rig.StartBus(t, c.Display)
 	waitForNotice := eavesdropOnNotices(t, bus)
 	app := startTrayApp(c, bus)
-	waitForNotice("without a tray icon")
+	waitForNotice("has no tray")
 	rig.StartBrowser(t).Open(app.link)
-	waitForNotice("wants to see your screen")
+	waitForNotice("asks to watch")
 
 	panel := bus.StartPanel()
 	app.waitForIcon(askingIcon)

@@ -44,12 +44,15 @@ func main() {
 }
 
 func run(parsed *kong.Context) error {
-	// A closed terminal is a way of quitting too, and must release the keys like any other.
-	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, restore := signal.NotifyContext(context.Background(), endings...)
 	defer restore()
 	context.AfterFunc(ctx, restore) // A second Ctrl+C ends the process at once.
 	// So that losing the reader of the log does not end it with keys down.
-	signal.Ignore(syscall.SIGPIPE)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	browser.Stdout, browser.Stderr = nil, nil // Its chatter is not ours.
 

@@ -43,15 +43,14 @@ func do(verb agent.Verb, viewer int) command {
 // because the tray library cannot rebuild a menu without faking clicks.
 func layout(s agent.Status) []entry {
 	openPage := command{openPage: true}
-	// Two entries, because GTK panels draw the label over an icon that changes while the menu is open.
-	green, red := s.InjectionText, ""
-	if !s.Injection {
-		green, red = red, green
+	// The indicator's words must stay short: an open GTK menu does not widen, and draws them over the icon.
+	indicator := "input-off"
+	if s.Injection {
+		indicator = "input-on"
 	}
 	return slices.Concat([]entry{
 		{label: s.Headline, command: openPage},
-		{label: green, icon: "input-on", command: openPage},
-		{label: red, icon: "input-off", command: openPage},
+		{label: s.InjectionText, icon: indicator, command: openPage},
 		{label: s.Connection.Text},
 		{label: clip(s.Connection.Fault), command: openPage},
 		{label: sayIf(s.Connection.RetryIn > 0, "action.retry"), command: do(agent.Retry, 0)},

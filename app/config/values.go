@@ -47,7 +47,7 @@ func (a Address) Loopback() bool {
 func (s *Settings) setters() map[string]func(any) error {
 	return map[string]func(any) error{
 		"version": func(value any) error {
-			if whole(new(int), 1, FormatVersion)(value) != nil {
+			if positive(new(int), FormatVersion)(value) != nil {
 				return fmt.Errorf("must be %d for this release of Porthole", FormatVersion)
 			}
 			return nil
@@ -64,9 +64,9 @@ func (s *Settings) setters() map[string]func(any) error {
 			}
 			return s.NetworkListen.UnmarshalText(spell(value))
 		},
-		"max_viewers":      whole(&s.MaxViewers, 1, 64),
-		"approval_seconds": whole(&s.ApprovalSeconds, 1, 3600),
-		"send_queue_max":   whole(&s.SendQueueMax, 1, 1024),
+		"max_viewers":      positive(&s.MaxViewers, 64),
+		"approval_seconds": positive(&s.ApprovalSeconds, 3600),
+		"send_queue_max":   positive(&s.SendQueueMax, 1024),
 		"log_level": func(value any) error {
 			if s.LogLevel.UnmarshalText(spell(value)) != nil {
 				return errors.New(`must be "debug", "info", "warn" or "error"`)
@@ -76,11 +76,11 @@ func (s *Settings) setters() map[string]func(any) error {
 	}
 }
 
-func whole(into *int, least, most int) func(any) error {
+func positive(into *int, most int) func(any) error {
 	return func(value any) error {
 		n, err := strconv.Atoi(string(spell(value)))
-		if err != nil || n < least || n > most {
-			return fmt.Errorf("must be a whole number from %d to %d", least, most)
+		if err != nil || n < 1 || n > most {
+			return fmt.Errorf("must be a whole number from 1 to %d", most)
 		}
 		*into = n
 		return nil

@@ -62,8 +62,8 @@ async function drawQrCode(link) {
 /** @param {import('./api.js').Status} status */
 function drawChosen({ viewers, away, connection }) {
   const link = chosen();
-  // Viewers see this page too, and a link may grant more than theirs does. It is covered before
-  // a viewer is let in or comes back, so that not even their first frame holds it.
+  // Viewers see this page too, and a link may grant more than theirs does. Those who wait
+  // or may come back count, so that not even their first frame holds it.
   const seen = viewers.length + away.length > 0;
   if (!seen) revealedId = '';
   const covered = seen && revealedId !== link.id;

@@ -37,8 +37,8 @@ func startTrayApp(c *computer, bus *rig.Bus) *trayApp {
 	app := &trayApp{c, bus}
 	app.page(1)
 	rig.Eventually(c.t, "a working link", func() bool { return strings.Contains(c.command("status"), "Reachable") })
-	links := c.command("link", "list")
-	c.link = links[strings.Index(links, "http"):]
+	words := strings.Fields(c.command("link", "list"))
+	c.link = words[len(words)-1]
 	return app
 }
 
@@ -226,7 +226,7 @@ func (a *trayApp) popUp(program string) (area image.Rectangle) {
 	a.t.Helper()
 	rig.Eventually(a.t, "a window of "+program, func() bool {
 		windows, _ := a.Command("xdotool", "search", "--onlyvisible", "--classname", program, "getwindowgeometry", "--shell", "%@").Output()
-		for _, window := range strings.Split(string(windows), "WINDOW=") {
+		for window := range strings.SplitSeq(string(windows), "WINDOW=") {
 			var id, x, y, width, height int
 			if _, err := fmt.Sscanf(window, "%d\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &id, &x, &y, &width, &height); err == nil && height > 64 {
 				area = image.Rect(x, y, x+width, y+height)

@@ -69,7 +69,7 @@ func (t Target) dial(ctx context.Context, path, hostID, credential string) (*soc
 	if err != nil {
 		return nil, dialError(t.URL, response, err)
 	}
-	return newSocket(ws, trip.conn, trip.out), nil
+	return newSocket(ws, trip.out), nil
 }
 
 func (t Target) transport() *http.Transport {
@@ -77,6 +77,7 @@ func (t Target) transport() *http.Transport {
 	return &http.Transport{
 		Proxy:           func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
 		TLSClientConfig: t.TLS,
+		DialContext:     t.dialer,
 		OnProxyConnectResponse: func(_ context.Context, proxy *url.URL, _ *http.Request, r *http.Response) error {
 			if r.StatusCode != http.StatusOK {
 				return fmt.Errorf("the proxy %s answered %s", proxy.Host, printable(r.Status))
@@ -108,21 +109,21 @@ func dialError(relay *url.URL, response *http.Response, err error) error {
 	}
 }
 
-// upgradeTrip makes one request, notes its connection, and slips a gatherer beneath a client's WebSocket.
+// upgradeTrip makes one request, and slips a gatherer beneath a client's WebSocket.
 type upgradeTrip struct {
 	transport *http.Transport
-	conn      net.Conn
 	out       *gatherer
 }
 
 func (u *upgradeTrip) RoundTrip(r *http.Request) (*http.Response, error) {
-	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { u.conn = info.Conn }}
+	var conn net.Conn
+	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { conn = info.Conn }}
 	response, err := u.transport.RoundTrip(r.WithContext(httptrace.WithClientTrace(r.Context(), trace)))
 	if err != nil {
 		return nil, err
 	}
 	if body, ok := response.Body.(io.ReadWriteCloser); ok {
-		u.out = &gatherer{ReadWriteCloser: body}
+		u.out = newGatherer(body, conn)
 		response.Body = u.out
 	}
 	return response, nil

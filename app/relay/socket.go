@@ -3,23 +3,17 @@ package relay
 import (
 	"bufio"
 	"context"
-	"crypto/tls"
 	"errors"
 	"io"
 	"net"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/coder/websocket"
 )
 
 const (
-	// stallTimeout ends a peer that takes no data. It lies past the session's own 60 s watchdog.
-	stallTimeout = 90 * time.Second
-	// stallRenewal is how often a busy socket moves its deadline: far less often than it writes.
-	stallRenewal = 10 * time.Second
 	// linger is how long last words get to cross a slow link. Closing sooner could reset the connection beneath them.
 	linger = 3 * time.Second
 	// briefly is enough to write a reason.
@@ -29,31 +23,19 @@ const (
 // socket is a WebSocket on which a message costs one write and no allocation, timer or goroutine.
 // send and receive may run at once, each from one goroutine at a time.
 type socket struct {
-	ws      *websocket.Conn
-	raw     net.Conn // beneath any TLS, whose own Close may wait for the peer
-	out     *gatherer
-	in      []byte
-	renewAt time.Time
+	ws  *websocket.Conn
+	raw net.Conn // beneath any TLS, whose own Close may wait for the peer
+	out *gatherer
+	in  []byte
 }
 
-func newSocket(ws *websocket.Conn, conn net.Conn, out *gatherer) *socket {
+func newSocket(ws *websocket.Conn, out *gatherer) *socket {
 	ws.SetReadLimit(maxControl)
-	return &socket{ws: ws, raw: beneathTLS(conn), out: out}
-}
-
-func beneathTLS(conn net.Conn) net.Conn {
-	if secured, ok := conn.(*tls.Conn); ok {
-		return beneathTLS(secured.NetConn())
-	}
-	return conn
+	return &socket{ws: ws, raw: out.raw, out: out}
 }
 
 // The library gets no context that can end: it would allocate a watcher for each frame. abort unblocks it instead.
 func (s *socket) send(message []byte) error {
-	if now := time.Now(); now.After(s.renewAt) {
-		s.renewAt = now.Add(stallRenewal)
-		_ = s.raw.SetWriteDeadline(now.Add(stallTimeout)) // on a closed socket the write fails too
-	}
 	s.out.hold()
 	err := s.ws.Write(context.Background(), websocket.MessageBinary, message)
 	return errors.Join(err, s.out.release())
@@ -107,40 +89,6 @@ func (s *socket) dismissWithin(patience time.Duration, why error) {
 	s.abort()
 }
 
-// gatherer joins the 4 kB pieces in which the library writes a message, saving a system call for each.
-// Pings and pongs, which come at any time, pass straight through unless a message is being held.
-type gatherer struct {
-	io.ReadWriteCloser
-
-	mu      sync.Mutex
-	holding bool
-	held    []byte
-}
-
-func (g *gatherer) Write(p []byte) (int, error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if !g.holding {
-		return g.ReadWriteCloser.Write(p)
-	}
-	g.held = append(g.held, p...)
-	return len(p), nil
-}
-
-func (g *gatherer) hold() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.holding = true
-}
-
-func (g *gatherer) release() error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	_, err := g.ReadWriteCloser.Write(g.held)
-	g.holding, g.held = false, g.held[:0]
-	return err
-}
-
 // upgrade answers a WebSocket request. onPing may be nil.
 func upgrade(w http.ResponseWriter, r *http.Request, onPing func(context.Context, []byte) bool) (*socket, error) {
 	taken := &hijacker{ResponseWriter: w}
@@ -153,7 +101,7 @@ func upgrade(w http.ResponseWriter, r *http.Request, onPing func(context.Context
 	if err != nil {
 		return nil, err
 	}
-	s := newSocket(ws, taken.conn, taken.out)
+	s := newSocket(ws, taken.out)
 	if ws.Subprotocol() != subprotocol {
 		s.dismiss(ErrVersion)
 		return nil, ErrVersion
@@ -164,8 +112,7 @@ func upgrade(w http.ResponseWriter, r *http.Request, onPing func(context.Context
 // hijacker slips a gatherer beneath a server's WebSocket.
 type hijacker struct {
 	http.ResponseWriter
-	conn net.Conn
-	out  *gatherer
+	out *gatherer
 }
 
 func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
@@ -173,7 +120,7 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	h.conn, h.out = conn, &gatherer{ReadWriteCloser: conn}
+	h.out = newGatherer(conn, conn)
 	// A small buffer is enough for headers and pongs; a payload that overflows it goes straight to the gatherer.
 	return conn, bufio.NewReadWriter(buffers.Reader, bufio.NewWriterSize(h.out, maxControl)), nil
 }

@@ -1,11 +1,13 @@
 package relay
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/netip"
 	"net/url"
 	"regexp"
@@ -33,6 +35,8 @@ type Target struct {
 	Token string
 
 	TLS *tls.Config // nil trusts the system's authorities
+
+	dialer func(ctx context.Context, network, address string) (net.Conn, error) // nil is TCP
 }
 
 // NewToken makes a token of 128 random bits.

@@ -19,7 +19,7 @@ import (
 var (
 	hosts = flag.Int("hosts", 10000, "idle hosts on porthole-relay")
 	forks = flag.Int("forks", 200, "idle connections on websockify, which starts a process for each")
-	idle  = flag.Duration("idle", 40*time.Second, "how long they idle, so that the heap reaches its steady size")
+	idle  = flag.Duration("idle", 30*time.Second, "how long the hosts idle, so that the heap reaches its steady size")
 )
 
 const (
@@ -27,7 +27,8 @@ const (
 	largeMessage = 60000 // the largest piece of a picture
 	exchanges    = 2000
 	floodTime    = 3 * time.Second
-	arrivals     = 100 // idle connections being opened at once
+	forkIdle     = 3 * time.Second // a sleeping process does not grow
+	arrivals     = 100             // idle connections being opened at once
 
 	targetMegabytes = 500
 	targetGigabits  = 2
@@ -51,7 +52,7 @@ func BenchmarkRelay(b *testing.B) {
 	for _, scheme := range []string{"http", "https"} {
 		b.Run("porthole/"+scheme, func(b *testing.B) {
 			s := startPorthole(b, scheme)
-			f := measure(b, s, *hosts)
+			f := measure(b, s, *hosts, *idle)
 			if log := s.process.Stderr(); strings.Count(log, "host registered") <= *hosts || strings.Contains(log, "host left") {
 				b.Error("the relay did not hold every host")
 			}
@@ -59,7 +60,7 @@ func BenchmarkRelay(b *testing.B) {
 				b.Errorf("a target is missed: %+v", f)
 			}
 		})
-		b.Run("websockify/"+scheme, func(b *testing.B) { measure(b, startWebsockify(b, scheme), *forks) })
+		b.Run("websockify/"+scheme, func(b *testing.B) { measure(b, startWebsockify(b, scheme), *forks, forkIdle) })
 	}
 }
 
@@ -69,7 +70,7 @@ type figures struct {
 }
 
 // measure leaves the idle connections in place while it measures delay and rate.
-func measure(b *testing.B, s subject, idlers int) (f figures) {
+func measure(b *testing.B, s subject, idlers int, idleFor time.Duration) (f figures) {
 	b.Helper()
 	empty := megabytes(s.process.PID())
 	var arriving errgroup.Group
@@ -79,7 +80,7 @@ func measure(b *testing.B, s subject, idlers int) (f figures) {
 	}
 	rig.Check(b, "opening idle connections", arriving.Wait())
 	cpu, start := s.process.CPU(), time.Now()
-	for ; time.Since(start) < *idle; time.Sleep(time.Second) {
+	for ; time.Since(start) < idleFor; time.Sleep(time.Second) {
 		f.megabytes = max(f.megabytes, megabytes(s.process.PID()))
 	}
 	b.ReportMetric(float64(idlers), "idlers")

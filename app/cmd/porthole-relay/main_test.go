@@ -2,6 +2,7 @@ package main
 
 import (
 	"debug/elf"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,7 +42,9 @@ func TestTheFirstStartMakesATokenAndLaterOnesKeepIt(t *testing.T) {
 	if status := p.Wait(); status != 0 || strings.Contains(p.Stderr(), target.Token) {
 		t.Errorf("it ended with status %d, and logged:\n%s", status, p.Stderr())
 	}
-	<-host.Lost
+	if err := <-host.Lost; !errors.Is(err, relay.ErrClosed) {
+		t.Errorf("the host heard %v", err)
+	}
 	state := filepath.Join(home.Dir, ".local/state/porthole-relay")
 	for _, name := range []string{tokenFile, pasteFile} {
 		info, err := os.Stat(filepath.Join(state, name))

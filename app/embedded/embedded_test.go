@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"log/slog"
+	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -90,5 +91,17 @@ func TestADamagedCertificateIsNamed(t *testing.T) {
 	}
 	if _, err := keptCertificate(folder, "127.0.0.2"); err == nil || !strings.Contains(err.Error(), "certificate.json is damaged") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLinksForEveryNetworkNameAnAddressThatOthersCanReach(t *testing.T) {
+	for _, address := range []config.Address{":7468", "0.0.0.0:7468", "[::]:7468"} {
+		// A machine with no network must say so, rather than hand out its loopback address.
+		if host, err := publicHost(address); err == nil && !net.ParseIP(host).IsGlobalUnicast() {
+			t.Errorf("%s gives %q", address, host)
+		}
+	}
+	if host, err := publicHost("desk.test:7468"); host != "desk.test" {
+		t.Errorf("got %q, %v", host, err)
 	}
 }

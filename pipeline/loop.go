@@ -82,7 +82,7 @@ func (l *loop) step(now time.Time) {
 	if len(l.lanes) == 0 {
 		return
 	}
-	if now.After(l.retryAt) {
+	if !now.Before(l.retryAt) {
 		if err := l.capture(now); err != nil {
 			l.report(err)
 			l.desktop.fail(err)
@@ -141,11 +141,11 @@ func (l *loop) capture(now time.Time) (err error) {
 				lane.invalidate(changes)
 			}
 		} else {
-			l.alarm.set(now.Add(time.Duration((1 - l.grabs.TokensAt(now)) / grabRate * float64(time.Second))))
+			l.alarm.set(now.Add(time.Duration((1 - l.grabs.TokensAt(now)) / grabRate * float64(time.Second)) + 1))
 		}
 	}
 	if slices.ContainsFunc(l.lanes, (*lane).wantsPointer) {
-		if now.After(l.pointerAt) {
+		if !now.Before(l.pointerAt) {
 			before := d.pointer
 			if d.pointer, err = d.source.Pointer(); err != nil {
 				return err

@@ -76,14 +76,15 @@ func (e *Encoder) keep(p *wire.Packet, pieces []piece, now time.Time) {
 		if now.Sub(t.changed) < settled || e.lossy.Has(piece.tile) || e.unknown.Has(piece.tile) || e.shown.Flat(whole) {
 			continue
 		}
-		isPhoto := classify(&e.shown, whole) != crisp
+		isPhoto := classify(&e.shown, whole) > calm
 		if !isPhoto && frame.Area(piece.Rectangle) < frame.Area(whole)/4 {
 			continue // typing
 		}
 		if t.hash == (digest{}) {
 			t.hash = e.cache.hash(&e.shown, whole)
 		}
-		if isPhoto {
+		// A backdrop that still shows in part has only a window resting on it.
+		if rest, _ := e.uncovered(&e.shown, piece.tile, whole); isPhoto && rest == whole {
 			if t.beneath == nil {
 				t.beneath = &backdrop{Image: frame.New(whole)}
 			}

@@ -33,11 +33,15 @@ func classify(img *frame.Image, r image.Rectangle) kind {
 	for y := r.Min.Y + 1; y < r.Max.Y; y += 1 + r.Dy()/24*2 {
 		row := img.Row(y, r.Min.X, r.Max.X)
 		above := img.Row(y-1, r.Min.X, r.Max.X)[:len(row)]
-		total += len(row)
+		total += len(row) / 2
 		if frame.Same(row, above) && frame.Same(row[1:], row[:len(row)-1]) {
 			continue
 		}
-		for x := 1; x < len(row); x++ {
+		// Half of the pixels, in a different half of each row.
+		for x := 1 + y&1; x < len(row); x += 2 {
+			if row[x] == row[x-1] && row[x] == above[x] {
+				continue
+			}
 			across, down := distance(row[x], row[x-1]), distance(row[x], above[x])
 			step := min(across, down)
 			edges += count(max(across, down) > 4*jump)
@@ -62,10 +66,10 @@ func classify(img *frame.Image, r image.Rectangle) kind {
 	return photo
 }
 
-// distance is 0 for equal colours, and otherwise their difference in green, at least 1.
+// distance is the largest difference in any channel.
 func distance(a, b uint32) int {
-	d := int(a>>8&255) - int(b>>8&255)
-	return max(d, -d, count(a != b))
+	red, green, blue := int(a>>16&255)-int(b>>16&255), int(a>>8&255)-int(b>>8&255), int(a&255)-int(b&255)
+	return max(red, -red, green, -green, blue, -blue)
 }
 
 func count(b bool) int {

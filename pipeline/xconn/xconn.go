@@ -8,6 +8,7 @@ package xconn
 import (
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
@@ -20,6 +21,7 @@ const (
 )
 
 func init() {
+	xgb.Logger.SetOutput(io.Discard) // it remarks on every connection; its failures reach us as errors
 	for code := firstEvent; code < 128; code++ {
 		xgb.NewEventFuncs[code] = func(b []byte) xgb.Event { return Event(b) }
 	}

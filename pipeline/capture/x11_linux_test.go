@@ -1,0 +1,85 @@
+package capture_test
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"porthole/build/rig"
+	"porthole/pipeline/capture"
+	"porthole/pipeline/frame"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func open(tb testing.TB, d *rig.Display) capture.Source {
+	source, err := capture.OpenX11(d.Name)
+	rig.Check(tb, "opening the display", err)
+	tb.Cleanup(source.Close)
+	return source
+}
+
+func next(tb testing.TB, source capture.Source) capture.Update {
+	<-source.Changed()
+	update, err := source.Grab()
+	rig.Check(tb, "grabbing", err)
+	return update
+}
+
+func TestOnlyDamageIsGrabbedAfterTheFirstPicture(t *testing.T) {
+	d := rig.StartDisplay(t, 333, 222)
+	source := open(t, d)
+	if first := next(t, source); len(first.Parts) != 1 || first.Parts[0].Rect != image.Rect(0, 0, 333, 222) {
+		t.Fatalf("the first grab has %d parts of %v", len(first.Parts), first.Desktop)
+	}
+	corner := image.Rect(330, 217, 333, 222)
+	d.Fill(corner, color.RGBA{0x12, 0x34, 0x56, 0xff})
+	var parts []frame.Image
+	for len(parts) == 0 {
+		parts = next(t, source).Parts
+	}
+	if part := parts[0]; len(parts) != 1 || part.Rect != corner || !part.Flat(corner) || part.Pix[0]&0xffffff != 0x123456 {
+		t.Errorf("got %+v", parts)
+	}
+}
+
+func TestNewSizeAndMonitorsAreReported(t *testing.T) {
+	d := rig.StartDisplay(t, 800, 600)
+	source := open(t, d)
+	next(t, source)
+	d.Resize(640, 480)
+	d.Run("xrandr", "--setmonitor", "side", "200/50x100/25+440+30", "none")
+	rig.EventuallyNil(t, func() error {
+		update, err := source.Grab()
+		if got := fmt.Sprint(update.Desktop, update.Monitors); err == nil && (update.Desktop.Dx() != 640 || !strings.Contains(got, "side (440,30)-(640,130)")) {
+			return fmt.Errorf("the layout is %s", got)
+		}
+		return err
+	})
+}
+
+func TestLostDisplayIsAnErrorNotAHang(t *testing.T) {
+	d := rig.StartDisplay(t, 64, 64)
+	source := open(t, d)
+	next(t, source)
+	d.Restart(64, 64)
+	<-source.Changed()
+	if _, err := source.Grab(); err == nil || !strings.Contains(err.Error(), "lost") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkGrab(b *testing.B) {
+	d := rig.StartDisplay(b, 1920, 1080)
+	source := open(b, d)
+	for i := 0; b.Loop(); i++ {
+		b.StopTimer()
+		d.Fill(image.Rect(0, 0, 1920, 1080), color.Gray{uint8(i)})
+		b.StartTimer()
+		next(b, source)
+	}
+}

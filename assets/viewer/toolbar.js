@@ -39,20 +39,24 @@ function offerSizings(screen, chosen) {
   element('sizes').append(...buttons);
 }
 
+function enterFullScreen() {
+  // Where there is Keyboard Lock, full screen gets Alt+Tab, Ctrl+W and Esc too; a long press of Esc leaves it.
+  const { keyboard } = /** @type {{keyboard?: {lock(): Promise<void>}}} */ (navigator);
+  keyboard?.lock().catch(console.warn);
+  return document.documentElement.requestFullscreen();
+}
+
 function setUpFullScreen() {
   const button = element('fullscreen');
   const handle = element('handle');
   button.hidden = !document.fullscreenEnabled;
-  button.onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()).catch(console.warn);
+  button.onclick = () => (document.fullscreenElement ? document.exitFullscreen() : enterFullScreen()).catch(console.warn);
   handle.onclick = () => setPressed(handle, !isPressed(handle));
   element('stage').addEventListener('pointerdown', () => setPressed(handle, false));
   document.addEventListener('fullscreenchange', () => {
     setPressed(button, Boolean(document.fullscreenElement));
     setPressed(handle, false);
   });
-  // Where there is Keyboard Lock, full screen gets Alt+Tab, Ctrl+W and Esc too; a long press of Esc leaves it.
-  const { keyboard } = /** @type {{keyboard?: {lock(): Promise<void>, unlock(): void}}} */ (navigator);
-  document.addEventListener('fullscreenchange', () => (document.fullscreenElement ? keyboard?.lock().catch(console.warn) : keyboard?.unlock()));
 }
 
 function setUpFocus() {

@@ -105,7 +105,7 @@ func TestOnScreenKeyboardTypesAndLatchesModifiers(t *testing.T) {
 	v.devtools("Input.insertText", fields{"text": "Hi"})
 	edit("DeleteBackward")
 	edit("InsertNewline")
-	p.expect("Hi\b\n")
+	p.expect("Hi\x7f\n")
 	press("Ctrl")
 	v.WaitFor("document.querySelector('#key-row [aria-pressed=true]')")
 	v.devtools("Input.imeSetComposition", fields{"text": "c", "selectionStart": 1, "selectionEnd": 1})

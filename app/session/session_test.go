@@ -1,0 +1,269 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+	"unicode"
+
+	"go.uber.org/goleak"
+
+	"porthole/app/input"
+	"porthole/build/rig"
+	"porthole/pipeline"
+	"porthole/pipeline/capture"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// viewer is the far end of a session's channel. Nothing is buffered, so a viewer that does not read is a stuck link.
+type viewer struct {
+	*Session
+	t        *testing.T
+	up, down chan []byte
+	closed   chan struct{}
+	hangUp   func()
+	result   func() error
+}
+
+func (v *viewer) Send(ctx context.Context, parts ...[]byte) error {
+	select {
+	case v.down <- bytes.Join(parts, nil):
+		return nil
+	case <-v.closed:
+	case <-ctx.Done():
+	}
+	return net.ErrClosed
+}
+
+func (v *viewer) Receive(ctx context.Context) ([]byte, error) {
+	select {
+	case record := <-v.up:
+		return record, nil
+	case <-v.closed:
+	case <-ctx.Done():
+	}
+	return nil, net.ErrClosed
+}
+
+func (v *viewer) Close() { v.hangUp() }
+
+func connect(t *testing.T, p *pipeline.Pipeline, gate *input.Gate) *viewer {
+	v := &viewer{t: t, up: make(chan []byte), down: make(chan []byte), closed: make(chan struct{})}
+	v.hangUp = sync.OnceFunc(func() { close(v.closed) })
+	v.Session = New(Options{Channel: v, Pipeline: p, Gate: gate, HostName: "desk"})
+	done := make(chan error, 1)
+	go func() { done <- v.Run(t.Context()) }()
+	v.result = sync.OnceValue(func() error { return <-done })
+	t.Cleanup(func() {
+		v.hangUp()
+		_ = v.result()
+	})
+	return v
+}
+
+// alone is a session with no desktop behind it.
+func alone(t *testing.T) *viewer {
+	return connect(t, pipeline.New(pipeline.Options{Open: capture.Open, QueueMax: 8}), input.NewGate(input.Options{}))
+}
+
+// onDesktop is an admitted session on a real X server.
+func onDesktop(t *testing.T, p Permissions) (*viewer, *rig.Display) {
+	d := rig.StartDisplay(t, 640, 480)
+	t.Setenv("DISPLAY", d.Name)
+	frames, gate := pipeline.New(pipeline.Options{Open: capture.Open, QueueMax: 8}), input.NewGate(input.Options{})
+	var parts sync.WaitGroup
+	parts.Go(func() { _ = frames.Run(t.Context()) })
+	t.Cleanup(parts.Wait)
+	t.Cleanup(gate.Disarm)
+	rig.Check(t, "arming", gate.Arm())
+	v := connect(t, frames, gate)
+	v.greet()
+	v.Admit(p)
+	v.next(kindLastChunk)
+	return v, d
+}
+
+func (v *viewer) say(kind byte, body string) {
+	select {
+	case v.up <- append([]byte{kind}, body...):
+	case <-v.closed:
+	}
+}
+
+func (v *viewer) greet() { v.say(kindHello, `{"version":1}`) }
+
+func (v *viewer) press(code string) { v.say(kindKeyDown, "\x00\x00\x00\x00\x00"+code) }
+
+// next skips to a record of one kind, and returns its body.
+func (v *viewer) next(kind byte) string {
+	v.t.Helper()
+	for limit := time.After(rig.Patience); ; {
+		select {
+		case record := <-v.down:
+			if record[0] == kind {
+				return string(record[1:])
+			}
+		case <-limit:
+			v.t.Fatalf("no record of kind %#x came", kind)
+		}
+	}
+}
+
+func (v *viewer) state() (s state) {
+	v.t.Helper()
+	rig.Check(v.t, "reading the state", json.Unmarshal([]byte(v.next(kindState)), &s))
+	return s
+}
+
+func TestWaitingViewerLearnsNothingAndControlNeedsAnInjector(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v := alone(t)
+		v.SetPermissions(Permissions{Control: true})
+		v.greet()
+		if got, want := v.next(kindState), `{"admitted":false,"input":"view-only"}`; got != want {
+			t.Errorf("while waiting, the state is %s, want %s", got, want)
+		}
+		v.Admit(Permissions{Control: true})
+		if s := v.state(); !s.Admitted || s.Host != "desk" || s.Input != input.Off {
+			t.Errorf("with no injector, the state is %+v", s)
+		}
+	})
+}
+
+func TestWatchdogSparesAViewerThatAnswersAndEndsASilentOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v := alone(t)
+		v.greet()
+		for range 300 {
+			v.say(kindPong, v.next(kindPing))
+		}
+		last := time.Now()
+		if err := v.result(); !errors.Is(err, ErrSilent) || time.Since(last) != silenceLimit {
+			t.Errorf("the session ended with %v after %v of silence", err, time.Since(last))
+		}
+	})
+}
+
+func TestEndTellsTheFirstReasonAndDoesNotWaitForAStuckLink(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for _, reads := range []bool{true, false} {
+			v := alone(t)
+			v.greet()
+			synctest.Wait()
+			began := time.Now()
+			v.End(Stopped)
+			v.End(ShutDown)
+			if reads && v.next(kindEnd) != string(Stopped) {
+				t.Error("the viewer was told another reason")
+			}
+			if err := v.result(); err != nil || time.Since(began) > farewell {
+				t.Errorf("the session ended with %v after %v", err, time.Since(began))
+			}
+		}
+	})
+}
+
+func TestOtherVersionsAreToldAndUnknownRecordsAreSkipped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v := alone(t)
+		v.say(kindHello, `{"version":2}`)
+		if got := v.next(kindEnd); got != string(Incompatible) {
+			t.Errorf("the viewer was told %q", got)
+		}
+
+		v = alone(t)
+		v.say(kindHello, `{"version":1,"browser":"A\nB\u202e","system":"`+strings.Repeat("x", 500)+`","more":1}`)
+		v.say(0xee, "from a later version")
+		v.say(kindGoodbye, "")
+		want := Info{Browser: "AB", System: strings.Repeat("x", maxName), Left: true}
+		if err := v.result(); err != nil || v.Info() != want {
+			t.Errorf("the session ended with %v and %+v", err, v.Info())
+		}
+	})
+}
+
+func TestMalformedRecordsEndTheSessionWithTheirCause(t *testing.T) {
+	const greeting = "\x20{\"version\":1}"
+	for cause, records := range map[string][]string{
+		"hello first": {"\x01\x00"},
+		"and once":    {greeting, greeting},
+		"hello:":      {"\x20{]"},
+		"holds 5":     {greeting, "\x33\x00"},
+		"to 4096":     {greeting, "\x32" + strings.Repeat("a", maxText+1)},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			v := alone(t)
+			for _, record := range records {
+				v.say(record[0], record[1:])
+			}
+			if err := v.result(); err == nil || !strings.Contains(err.Error(), cause) {
+				t.Errorf("the session ended with %v, want %q in it", err, cause)
+			}
+		})
+	}
+}
+
+func TestControlIsCheckedOnEveryRecordAndLosingItReleasesKeys(t *testing.T) {
+	v, d := onDesktop(t, Permissions{})
+	v.press("ShiftLeft")
+	v.say(kindPing, "a")
+	v.next(kindPong)
+	v.SetPermissions(Permissions{Control: true})
+	for v.state().Input != input.Live {
+	}
+	v.press("ControlLeft")
+	rig.Eventually(t, "Ctrl alone to be down", func() bool { return slices.Equal(d.KeysDown(), []byte{rig.KeyControl}) })
+
+	// From here the link is stuck, since nothing reads it.
+	v.SetPermissions(Permissions{})
+	v.press("AltLeft")
+	rig.Eventually(t, "all keys to be up", func() bool { return d.KeysDown() == nil })
+}
+
+func TestPongOvertakesThePicture(t *testing.T) {
+	v, _ := onDesktop(t, Permissions{})
+	for range 20 {
+		v.say(kindAck, "\x00\x00\x00\x00")
+		v.say(kindKeyFrame, "")
+		rig.Within(50*time.Millisecond, func() bool { return v.Info().Feed.Queued > 0 })
+		v.say(kindPing, "a")
+		v.say(0xee, "") // once this is taken, the ping has been dealt with
+		chunks := 0
+		for record := <-v.down; record[0] != kindPong; record = <-v.down {
+			if record[0] == kindChunk || record[0] == kindLastChunk {
+				chunks++
+			}
+		}
+		if chunks > 1 {
+			t.Fatalf("%d chunks came before the pong; only one can have been under way", chunks)
+		}
+	}
+}
+
+func FuzzRecords(f *testing.F) {
+	for _, seed := range []string{"", "\x20{\"browser\":\"\\u0000\"}", "\x30\x00\xff\xff\xff\xffKeyA", "\x32a\r\n\x1b\xff", "\x33\x00\x01\x00\x02\x01", "\x34\xff\xff\x00\x01"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, record []byte) {
+		kind, body, err := split(record)
+		if err != nil {
+			return
+		}
+		if h, _ := parseHello(body); strings.ContainsFunc(h.Browser+h.System+h.Tab, unicode.IsControl) {
+			t.Errorf("a control character got into %+v", h)
+		}
+		a := parseAction(kind, body)
+		if a.key.Char < 0 || a.key.Char > unicode.MaxRune || slices.Contains(a.text, '\x1b') {
+			t.Errorf("something that cannot be typed got into %+v", a)
+		}
+	})
+}

@@ -154,8 +154,8 @@ func (w *sender) describe() {
 	}
 	scene := w.watched.Scene()
 	now.Host, now.CaptureFault = w.HostName, scene.Fault
-	for _, m := range scene.Monitors {
-		now.Monitors = append(now.Monitors, monitor{m.Name, m.Area.Dx(), m.Area.Dy(), m.Area == scene.Area})
+	for i, m := range scene.Monitors {
+		now.Monitors = append(now.Monitors, monitor{m.Name, m.Area.Dx(), m.Area.Dy(), i == scene.Monitor})
 	}
 	w.writeState(now)
 	if scene.Cursor != w.cursor && scene.Cursor != nil {

@@ -15,6 +15,7 @@ export class Keyboard extends EventTarget {
   latched = new Set();
   #live = false;
   #blurred = false;
+  #lastKeyTime = 0;
   /** @type {Map<string, string>} The code sent for each of the user's keys that is down. */
   #down = new Map();
   #send;
@@ -52,6 +53,7 @@ export class Keyboard extends EventTarget {
 
   /** @param {KeyboardEvent} event */
   #onKeyDown(event) {
+    this.#lastKeyTime = event.timeStamp;
     const forThePage = event.defaultPrevented || (event.target instanceof Element && event.target.closest('button'));
     if (!this.#live || forThePage || event.isComposing || event.keyCode === TAKEN_BY_IME) return;
     const id = event.code || event.key;
@@ -89,6 +91,7 @@ export class Keyboard extends EventTarget {
 
   /** @param {KeyboardEvent} event */
   #onKeyUp(event) {
+    this.#lastKeyTime = event.timeStamp;
     if (this.#release(event.code || event.key)) event.preventDefault();
     if (!this.physical) this.#match(modifiersOf(event, this.#system), false);
   }
@@ -98,7 +101,8 @@ export class Keyboard extends EventTarget {
    * @param {MouseEvent} event
    */
   follow(event) {
-    if (this.#live && !this.physical) this.#match(modifiersOf(event, this.#system));
+    // A window manager can hold a click back while later keys pass it, and then its modifiers are stale.
+    if (this.#live && !this.physical && event.timeStamp > this.#lastKeyTime) this.#match(modifiersOf(event, this.#system));
   }
 
   /**

@@ -41,7 +41,7 @@ func newTypist(t *testing.T) *typist {
 	p := &typist{host: c, link: rig.StartProxy(t, c.address()), terminal: c.OpenTerminal()}
 	p.visitor = visit(t, p.link.Via(c.link))
 	p.waitPage("input", "live")
-	p.WaitFor("document.hasFocus()")
+	p.WaitFor("document.hasFocus() && !document.getElementById('screen').hidden")
 	return p
 }
 

@@ -164,7 +164,7 @@ func (c *computer) setCursor(side uint16) {
 	rig.Check(c.t, "setting the cursor", xproto.ChangeWindowAttributesChecked(c.Conn, c.window.ID, xproto.CwCursor, []uint32{cursor}).Check())
 }
 
-func TestHostsCursorIsTheViewersOwnAndIsDrawnWhenTheOwnerMovesIt(t *testing.T) {
+func TestHostsCursorIsTheViewersOwnAndIsDrawnForAViewerWhoOnlyWatches(t *testing.T) {
 	v, c := inControl(t)
 	for _, side := range []uint16{12, 20} {
 		c.setCursor(side)
@@ -173,9 +173,17 @@ func TestHostsCursorIsTheViewersOwnAndIsDrawnWhenTheOwnerMovesIt(t *testing.T) {
 	}
 	v.follows(c.computer) // nothing is drawn over the picture
 
-	c.decide("control", 0)
-	c.Move(image.Pt(203, 105))
-	want := c.Screenshot()
-	want.Fill(image.Rect(200, 100, 220, 120), color.RGBA{R: 255, B: 255, A: 255})
-	rig.EventuallyNil(t, func() error { return v.Display.Pixels().Sub(v.area()).Differs(want) })
+	seesPointerAt := func(x, y int) {
+		t.Helper()
+		want := c.Screenshot()
+		want.Fill(image.Rect(x, y, x+20, y+20), color.RGBA{R: 255, B: 255, A: 255})
+		rig.EventuallyNil(t, func() error {
+			c.Move(image.Pt(x+3, y+5))
+			return v.Display.Pixels().Sub(v.area()).Differs(want)
+		})
+	}
+	seesPointerAt(200, 100) // while the owner's moves pause control
+	v.Open(c.command("link", "create", "--unattended"))
+	v.waitPage("state", "connected")
+	seesPointerAt(400, 300)
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/coder/websocket"
 
@@ -35,7 +36,8 @@ var Meddlings = map[string]Meddle{
 // Meddler is a dishonest relay: it stands before an honest one, records what viewers exchange
 // with hosts, and changes it on request.
 type Meddler struct {
-	URL *url.URL
+	URL     *url.URL
+	Viewers atomic.Int64 // connections so far
 
 	mu       sync.Mutex
 	recorded [2][][]byte
@@ -92,6 +94,7 @@ func (m *Meddler) stand(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	if err != nil {
 		return
 	}
+	m.Viewers.Add(1)
 	var back sync.WaitGroup
 	back.Go(func() { m.pass(ctx, ToViewer, far, near) })
 	m.pass(ctx, ToHost, near, far)

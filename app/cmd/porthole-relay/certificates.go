@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/caddyserver/certmagic"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 )
 
 // rereadAfter is how long a certificate from files is served before the files are read again.
@@ -43,13 +46,16 @@ func openCertificates(ctx context.Context, f *flags, address *net.TCPAddr, log *
 // automaticCertificates proves the name by TLS-ALPN on the relay's own port, so no other port is needed.
 // certmagic logs each failed attempt and tries again.
 func automaticCertificates(ctx context.Context, f *flags, address *net.TCPAddr) (certificates, error) {
+	// zap's levels are a step apart, where slog's are four.
+	log := zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig()), os.Stderr, zapcore.Level(f.LogLevel/4)))
 	var magic *certmagic.Config
 	cache := certmagic.NewCache(certmagic.CacheOptions{
+		Logger:           log,
 		GetConfigForCert: func(certmagic.Certificate) (*certmagic.Config, error) { return magic, nil },
 	})
-	magic = certmagic.New(cache, certmagic.Config{Storage: &certmagic.FileStorage{Path: filepath.Join(f.State, "acme")}})
+	magic = certmagic.New(cache, certmagic.Config{Logger: log, Storage: &certmagic.FileStorage{Path: filepath.Join(f.State, "acme")}})
 	magic.Issuers = []certmagic.Issuer{certmagic.NewACMEIssuer(magic, certmagic.ACMEIssuer{
-		CA: f.ACME, Email: f.Email, Agreed: true,
+		CA: f.ACME, Email: f.Email, Agreed: true, Logger: log,
 		DisableHTTPChallenge: true,
 		ListenHost:           address.IP.String(),
 		AltTLSALPNPort:       address.Port,

@@ -199,16 +199,21 @@ func (v *visitor) point(at image.Point) { v.Display.Move(v.area().Min.Add(at)) }
 func (v *visitor) controls(c *computer, at image.Point) {
 	v.t.Helper()
 	v.waitPage("input", "live")
-	before := len(c.window.Events(rig.ButtonDown, rig.KeyDown))
-	v.Display.Click(v.area().Min.Add(at))
-	v.Display.Tap(rig.KeyA)
-	want := []rig.Event{{Kind: rig.ButtonDown, Code: 1, At: at}, {Kind: rig.KeyDown, Code: rig.KeyA, At: at}}
-	rig.EventuallyNil(v.t, func() error {
-		if got := c.window.Events(rig.ButtonDown, rig.KeyDown)[before:]; !slices.Equal(got, want) {
-			return fmt.Errorf("the host's window got %v, want %v", got, want)
-		}
-		return nil
-	})
+	// One at a time, since the visitor's window manager lets a key overtake a click.
+	expect := func(want rig.Event, act func()) {
+		v.t.Helper()
+		before := len(c.window.Events(want.Kind))
+		act()
+		rig.EventuallyNil(v.t, func() error {
+			if got := c.window.Events(want.Kind)[before:]; !slices.Equal(got, []rig.Event{want}) {
+				return fmt.Errorf("the host's window got %v, want %v", got, want)
+			}
+			return nil
+		})
+	}
+	expect(rig.Event{Kind: rig.ButtonDown, Code: 1, At: at}, func() { v.Display.Click(v.area().Min.Add(at)) })
+	c.waitAllReleased()
+	expect(rig.Event{Kind: rig.KeyDown, Code: rig.KeyA, At: at}, func() { v.Display.Tap(rig.KeyA) })
 	c.waitAllReleased()
 }
 
@@ -218,6 +223,7 @@ func (v *visitor) holdDown(c *computer) {
 	v.waitPage("input", "live")
 	v.point(image.Pt(100, 100))
 	v.Display.Button(1, true)
+	rig.Eventually(v.t, "a button to be down on the host", func() bool { return c.ButtonsDown() != nil })
 	v.Display.Key(rig.KeyControl, true)
 	rig.Eventually(v.t, "Ctrl and a button to be down on the host", func() bool {
 		return slices.Contains(c.KeysDown(), rig.KeyControl) && slices.Contains(c.ButtonsDown(), 1)

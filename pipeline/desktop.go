@@ -5,11 +5,10 @@ import (
 	"image"
 
 	"porthole/pipeline/capture"
-	"porthole/pipeline/diff"
 	"porthole/pipeline/frame"
 )
 
-// desktop is the capture thread's copy of the screen, which all viewers share.
+// desktop is the capture thread's view of the screen, which all viewers share.
 type desktop struct {
 	source            capture.Source // nil while closed
 	damaged, reshaped bool           // the source has signalled since it was last read
@@ -19,7 +18,6 @@ type desktop struct {
 	cursor   *capture.Cursor
 	pointer  image.Point
 	fault    string
-	changes  []image.Rectangle
 }
 
 func (d *desktop) open(open func() (capture.Source, error)) error {
@@ -51,21 +49,11 @@ func (d *desktop) grab() ([]image.Rectangle, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size := update.Desktop.Size(); max(size.X, size.Y) > frame.MaxSide {
+	if size := update.Screen.Rect.Size(); max(size.X, size.Y) > frame.MaxSide {
 		return nil, fmt.Errorf("the desktop is %d×%d pixels, and no side may be over %d", size.X, size.Y, frame.MaxSide)
 	}
-	d.changes, d.monitors, d.fault = d.changes[:0], update.Monitors, ""
-	if update.Desktop != d.screen.Rect {
-		if len(update.Parts) == 0 {
-			return nil, nil // the layout changed again under the grab; a black screen is not to be shown meanwhile
-		}
-		d.screen = frame.New(update.Desktop)
-		d.changes = append(d.changes, update.Desktop)
-	}
-	for i := range update.Parts {
-		d.changes = diff.Absorb(&d.screen, &update.Parts[i], d.changes)
-	}
-	return d.changes, nil
+	d.screen, d.monitors, d.fault = update.Screen, update.Monitors, ""
+	return update.Damage, nil
 }
 
 func (d *desktop) readCursor() (err error) {
@@ -76,12 +64,12 @@ func (d *desktop) readCursor() (err error) {
 	return err
 }
 
-// fail closes the source but keeps the last picture, so that only changes are sent once it is back.
+// fail closes the source, and with it go the pixels. The layout stays, so that only changes are sent once it is back.
 func (d *desktop) fail(err error) {
 	if d.source != nil {
 		d.source.Close()
 	}
-	d.source, d.damaged, d.reshaped = nil, false, false
+	d.source, d.screen.Pix, d.damaged, d.reshaped = nil, nil, false, false
 	if err != nil {
 		d.fault = err.Error()
 	}

@@ -76,7 +76,7 @@ func (l *lane) advance(d *desktop, now time.Time) (err error) {
 		return nil
 	}
 	rate := l.setScene(d)
-	if l.area.Empty() {
+	if d.screen.Pix == nil {
 		return nil
 	}
 	if l.encoder.Pending() && l.wait(now, false) == 0 {

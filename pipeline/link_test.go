@@ -23,14 +23,15 @@ type stage struct {
 	changed chan struct{}
 
 	mu                   sync.Mutex
-	screen               frame.Image
+	screen, grabbed      frame.Image
 	damage               image.Rectangle
 	opens, closes, grabs int
 	fault                func() error
 }
 
 func newStage() *stage {
-	return &stage{changed: make(chan struct{}, 1), screen: frame.New(image.Rect(0, 0, 448, 320))}
+	bounds := image.Rect(0, 0, 448, 320)
+	return &stage{changed: make(chan struct{}, 1), screen: frame.New(bounds), grabbed: frame.New(bounds)}
 }
 
 func (s *stage) with(change func()) {
@@ -84,9 +85,8 @@ func (s *stage) Grab() (update capture.Update, err error) {
 		if s.grabs++; s.fault != nil {
 			err = s.fault()
 		}
-		part := frame.New(s.damage)
-		part.Copy(s.damage, &s.screen, s.damage.Min)
-		update, s.damage = capture.Update{Desktop: s.screen.Rect, Parts: []frame.Image{part}}, image.Rectangle{}
+		s.grabbed.Copy(s.damage, &s.screen, s.damage.Min)
+		update, s.damage = capture.Update{Screen: s.grabbed, Damage: []image.Rectangle{s.damage}}, image.Rectangle{}
 	})
 	return update, err
 }

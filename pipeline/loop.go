@@ -141,7 +141,7 @@ func (l *loop) capture(now time.Time) (err error) {
 				lane.invalidate(changes)
 			}
 		} else {
-			l.alarm.set(now.Add(time.Duration((1 - l.grabs.TokensAt(now)) / grabRate * float64(time.Second)) + 1))
+			l.alarm.set(now.Add(time.Duration((1-l.grabs.TokensAt(now))/grabRate*float64(time.Second)) + 1))
 		}
 	}
 	if slices.ContainsFunc(l.lanes, (*lane).wantsPointer) {

@@ -64,11 +64,11 @@ func TestPacingFollowsASuddenChangeOfRateWithinTwoSeconds(t *testing.T) {
 
 func TestSharpeningFillsTheLinkYetLetsFreshUpdatesPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const rate = 50e3
+		const rate = 40e3
 		s := newStage()
 		s.film(0)
 		l := watch(t, run(t, s.open), rate, 100*ms)
-		time.Sleep(2 * time.Second)
+		time.Sleep(time.Second)
 		fps, bytes, worst := l.measure(time.Second, 5, s.blink)
 		if fps < 5 || bytes < 0.8*rate || worst > 60*ms {
 			t.Errorf("%.0f fps, %.0f bytes a second, and waits of up to %v", fps, bytes, worst)

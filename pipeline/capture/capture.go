@@ -12,7 +12,7 @@ import (
 type Source interface {
 	// Changed is signalled when Grab may have something new or an error to report, and once at the start.
 	Changed() <-chan struct{}
-	// Grab returns what may have changed since the last call. The first call, and the first after a change of layout, returns everything.
+	// Grab brings the screen up to date and says where it may have changed. The first call, and the first after a change of layout, says everywhere.
 	Grab() (Update, error)
 	// CursorChanged is signalled when the pointer takes another shape, and once at the start.
 	CursorChanged() <-chan struct{}
@@ -23,12 +23,14 @@ type Source interface {
 	Close()
 }
 
-// Update is valid until the next Grab.
+// Update is valid, and its pixels stand still, until the next Grab or Close.
 type Update struct {
-	// Desktop bounds all monitors. Its corner need not be the origin.
-	Desktop  image.Rectangle
+	// Screen covers all monitors; its corner need not be the origin. The encoders read it in place:
+	// a copy would cost as much as all their work on a scrolling page.
+	Screen frame.Image
+	// Damage may overstate. Pixels outside it may run ahead, as long as a later Damage names them.
+	Damage   []image.Rectangle
 	Monitors []Monitor
-	Parts    []frame.Image
 }
 
 // Monitor is one screen's share of the desktop.

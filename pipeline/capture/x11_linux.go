@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -18,11 +19,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"porthole/pipeline/frame"
+	"porthole/pipeline/workers"
 	"porthole/pipeline/xconn"
 )
 
-// A damaged region of more rectangles is grabbed as their bounds: a request costs as much as thousands of pixels.
-const maxParts = 48
+// Damage this few rows apart is fetched in one request, which costs as much as those rows.
+const maxGap = 24
 
 type x11 struct {
 	conn   *xgb.Conn
@@ -114,43 +116,61 @@ func (x *x11) Changed() <-chan struct{}       { return x.changed }
 func (x *x11) CursorChanged() <-chan struct{} { return x.cursorChanged }
 
 func (x *x11) Grab() (Update, error) {
+	// xgb hands each request through several goroutines. From the caller's locked thread every hand-over would be a context switch.
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() { done <- err }()
+		defer workers.Recover(&err)
+		if err = x.grab(); errors.As(err, new(xproto.MatchError)) {
+			x.relayout.Store(true) // the screen shrank under the request
+			err = x.grab()
+		}
+	}()
+	err := <-done
+	return x.update, err
+}
+
+func (x *x11) grab() error {
 	damage.Subtract(x.conn, x.damage, 0, x.region)
 	region, err := xconn.Reply(xfixes.FetchRegion(x.conn, x.region).Reply())
 	if err != nil {
-		return Update{}, err
-	}
-	rects := region.Rectangles
-	if len(rects) > maxParts {
-		rects = []xproto.Rectangle{region.Extents}
+		return err
 	}
 	if x.relayout.Swap(false) {
 		if err := x.layOut(); err != nil {
-			return Update{}, err
+			return err
 		}
-		rects = []xproto.Rectangle{{Width: frame.MaxSide, Height: frame.MaxSide}}
+		region.Rectangles = []xproto.Rectangle{{Width: math.MaxInt16, Height: math.MaxInt16}}
 	}
-	x.update.Parts, x.cookies = x.update.Parts[:0], x.cookies[:0]
-	offset := 0
-	for _, damaged := range rects {
-		r := rectangle(damaged.X, damaged.Y, damaged.Width, damaged.Height).Intersect(x.update.Desktop)
+	u, screen := &x.update, x.update.Screen.Rect
+	u.Damage, x.cookies = u.Damage[:0], x.cookies[:0]
+	// The server packs the rows that it is asked for, so only whole rows land in their place.
+	var top, bottom int
+	fetch := func() {
+		if bottom > top {
+			x.cookies = append(x.cookies, shm.GetImage(x.conn, xproto.Drawable(x.root), 0, int16(top), uint16(screen.Dx()), uint16(bottom-top),
+				^uint32(0), xproto.ImageFormatZPixmap, x.segment, uint32(top*screen.Dx()*4)))
+		}
+	}
+	for _, damaged := range region.Rectangles { // from the top down
+		r := rectangle(damaged.X, damaged.Y, damaged.Width, damaged.Height).Intersect(screen)
 		if r.Empty() {
 			continue
 		}
-		x.cookies = append(x.cookies, shm.GetImage(x.conn, xproto.Drawable(x.root), int16(r.Min.X), int16(r.Min.Y),
-			uint16(r.Dx()), uint16(r.Dy()), ^uint32(0), xproto.ImageFormatZPixmap, x.segment, uint32(offset)))
-		x.update.Parts = append(x.update.Parts, frame.Wrap(x.memory[offset:][:frame.Area(r)*4], r.Dx()*4, r))
-		offset += frame.Area(r) * 4
+		if r.Min.Y > bottom+maxGap || top == bottom {
+			fetch()
+			top = r.Min.Y
+		}
+		u.Damage, bottom = append(u.Damage, r), r.Max.Y
 	}
+	fetch()
 	for _, cookie := range x.cookies {
-		var outside xproto.MatchError
-		if _, err := xconn.Reply(cookie.Reply()); errors.As(err, &outside) {
-			// The screen shrank under the request; its ConfigureNotify brings the next Grab.
-			x.update.Parts = nil
-		} else if err != nil {
-			return Update{}, err
+		if _, failure := xconn.Reply(cookie.Reply()); failure != nil {
+			err = failure
 		}
 	}
-	return x.update, nil
+	return err
 }
 
 func rectangle(x, y int16, width, height uint16) image.Rectangle {
@@ -163,7 +183,7 @@ func (x *x11) layOut() error {
 	if err != nil {
 		return err
 	}
-	x.update.Desktop = rectangle(0, 0, geometry.Width, geometry.Height)
+	desktop := rectangle(0, 0, geometry.Width, geometry.Height)
 	monitors, err := xconn.Reply(randr.GetMonitors(x.conn, x.root, true).Reply())
 	if err != nil {
 		return err
@@ -174,11 +194,15 @@ func (x *x11) layOut() error {
 		if err != nil {
 			return err
 		}
-		if area := rectangle(m.X, m.Y, m.Width, m.Height).Intersect(x.update.Desktop); !area.Empty() {
+		if area := rectangle(m.X, m.Y, m.Width, m.Height).Intersect(desktop); !area.Empty() {
 			x.update.Monitors = append(x.update.Monitors, Monitor{name.Name, area, m.Primary})
 		}
 	}
-	return x.share(frame.Area(x.update.Desktop) * 4)
+	if err := x.share(frame.Area(desktop) * 4); err != nil {
+		return err
+	}
+	x.update.Screen = frame.Wrap(x.memory, desktop.Dx()*4, desktop)
+	return nil
 }
 
 func (x *x11) share(size int) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,7 +12,6 @@ import (
 
 	"porthole/build/rig"
 	"porthole/pipeline/capture"
-	"porthole/pipeline/frame"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -33,17 +33,17 @@ func next(tb testing.TB, source capture.Source) capture.Update {
 func TestOnlyDamageIsGrabbedAfterTheFirstPicture(t *testing.T) {
 	d := rig.StartDisplay(t, 333, 222)
 	source := open(t, d)
-	if first := next(t, source); len(first.Parts) != 1 || first.Parts[0].Rect != image.Rect(0, 0, 333, 222) {
-		t.Fatalf("the first grab has %d parts of %v", len(first.Parts), first.Desktop)
+	if first := next(t, source); !slices.Equal(first.Damage, []image.Rectangle{image.Rect(0, 0, 333, 222)}) {
+		t.Fatalf("the first grab has %v", first.Damage)
 	}
 	corner := image.Rect(330, 217, 333, 222)
 	d.Fill(corner, color.RGBA{0x12, 0x34, 0x56, 0xff})
-	var parts []frame.Image
-	for len(parts) == 0 {
-		parts = next(t, source).Parts
+	var u capture.Update
+	for len(u.Damage) == 0 {
+		u = next(t, source)
 	}
-	if part := parts[0]; len(parts) != 1 || part.Rect != corner || !part.Flat(corner) || part.Pix[0]&0xffffff != 0x123456 {
-		t.Errorf("got %+v", parts)
+	if last := u.Screen.Row(221, 329, 333); !slices.Equal(u.Damage, []image.Rectangle{corner}) || !u.Screen.Flat(corner) || last[0] != 0 || last[3]&0xffffff != 0x123456 {
+		t.Errorf("the damage is %v, and the last row ends in %x", u.Damage, last)
 	}
 }
 
@@ -55,7 +55,7 @@ func TestNewSizeAndMonitorsAreReported(t *testing.T) {
 	d.Run("xrandr", "--setmonitor", "side", "200/50x100/25+440+30", "none")
 	rig.EventuallyNil(t, func() error {
 		update, err := source.Grab()
-		if got := fmt.Sprint(update.Desktop, update.Monitors); err == nil && (update.Desktop.Dx() != 640 || !strings.Contains(got, "side (440,30)-(640,130)")) {
+		if got := fmt.Sprint(update.Screen.Rect, update.Monitors); err == nil && (update.Screen.Rect.Dx() != 640 || !strings.Contains(got, "side (440,30)-(640,130)")) {
 			return fmt.Errorf("the layout is %s", got)
 		}
 		return err

@@ -7,34 +7,26 @@ import (
 	"porthole/pipeline/frame"
 )
 
-// Absorb copies part into screen and appends to changed the runs of tiles, clipped to part, in which any pixel differed.
-func Absorb(screen, part *frame.Image, changed []image.Rectangle) []image.Rectangle {
-	r, origin := part.Rect.Intersect(screen.Rect), screen.Rect.Min
-	// next returns the tile edge after v, on an axis whose tiles start at start.
-	next := func(v, start, limit int) int { return min(start+(v-start)&^(frame.Tile-1)+frame.Tile, limit) }
-	for top := r.Min.Y; top < r.Max.Y; top = next(top, origin.Y, r.Max.Y) {
-		bottom := next(top, origin.Y, r.Max.Y)
-		var differs [frame.MaxSide/frame.Tile + 1]bool
-		for y := top; y < bottom; y++ {
-			old, fresh := screen.Row(y, r.Min.X, r.Max.X), part.Row(y, r.Min.X, r.Max.X)
-			if frame.Same(old, fresh) {
-				continue
+// Match sets same[i] to whether the part parts[i] of a equals the part of b at that place plus shift. An empty part does not.
+// Parts that follow each other on the same rows are read across, row by row, as memory is quickest read in order.
+func Match(a, b *frame.Image, parts []image.Rectangle, shift image.Point, same []bool) {
+	for start, end := 0, 0; start < len(parts); start = end {
+		top, bottom, left := parts[start].Min.Y, parts[start].Max.Y, 0
+		for ; end < len(parts) && parts[end].Min.Y == top && parts[end].Max.Y == bottom; end++ {
+			if same[end] = !parts[end].Empty(); same[end] {
+				left++
 			}
-			for i, x, end := 0, 0, next(r.Min.X, origin.X, r.Max.X)-r.Min.X; x < len(old); i, x, end = i+1, end, min(end+frame.Tile, len(old)) {
-				differs[i] = differs[i] || !frame.Same(old[x:end], fresh[x:end])
-			}
-			copy(old, fresh)
 		}
-		for i, x := 0, r.Min.X; x < r.Max.X; i, x = i+1, next(x, origin.X, r.Max.X) {
-			switch end := next(x, origin.X, r.Max.X); {
-			case differs[i] && i > 0 && differs[i-1]:
-				changed[len(changed)-1].Max.X = end
-			case differs[i]:
-				changed = append(changed, image.Rect(x, top, end, bottom))
+		for y := top; y < bottom && left > 0; y++ {
+			p, q := a.Offset(0, y), b.Offset(shift.X, y+shift.Y)
+			for i := start; i < end; i++ {
+				if r := &parts[i]; same[i] && !frame.Same(a.Pix[p+r.Min.X:p+r.Max.X], b.Pix[q+r.Min.X:q+r.Max.X]) {
+					same[i] = false
+					left--
+				}
 			}
 		}
 	}
-	return changed
 }
 
 // Equal reports whether the part r of a equals the part of b that lies at r plus shift.

@@ -20,34 +20,32 @@ func speckled(r image.Rectangle, seed uint64) frame.Image {
 }
 
 func TestOneStepInOnePixelIsFoundInEveryCorner(t *testing.T) {
-	bounds := image.Rect(-100, -30, 101, 100)
-	for point, want := range map[image.Point]image.Rectangle{
-		{-100, -30}: image.Rect(-100, -30, -36, 34),
-		{100, -30}:  image.Rect(92, -30, 101, 34),
-		{-100, 99}:  image.Rect(-100, 98, -36, 100),
-		{100, 99}:   image.Rect(92, 98, 101, 100),
-	} {
-		screen, fresh := speckled(bounds, 1), speckled(bounds, 1)
+	grid := frame.NewGrid(image.Pt(201, 130))
+	parts, same := tiles(grid), make([]bool, grid.Len())
+	for _, point := range []image.Point{{0, 0}, {200, 0}, {0, 129}, {200, 129}, {64, 63}} {
+		screen, fresh := speckled(grid.Bounds, 1), speckled(grid.Bounds, 1)
 		fresh.Pix[fresh.Offset(point.X, point.Y)]++
-		if got := diff.Bounds(&screen, &fresh, bounds, image.Point{}); got != (image.Rectangle{point, point.Add(image.Pt(1, 1))}) {
+		if got := diff.Bounds(&screen, &fresh, grid.Bounds, image.Point{}); got != (image.Rectangle{point, point.Add(image.Pt(1, 1))}) {
 			t.Errorf("the change at %v is bounded by %v", point, got)
 		}
-		if got := diff.Absorb(&screen, &fresh, nil); !slices.Equal(got, []image.Rectangle{want}) {
-			t.Errorf("the change at %v dirtied %v", point, got)
-		}
-		if again := diff.Absorb(&screen, &fresh, nil); again != nil {
-			t.Errorf("an unchanged screen dirtied %v", again)
+		diff.Match(&screen, &fresh, parts, image.Point{}, same)
+		if i := grid.At(point); slices.Index(same, false) != i || slices.Contains(same[i+1:], false) {
+			t.Errorf("after a change at %v these tiles match: %v", point, same)
 		}
 	}
+}
+
+func tiles(grid frame.Grid) (parts []image.Rectangle) {
+	for t := range grid.Len() {
+		parts = append(parts, grid.Rect(t))
+	}
+	return parts
 }
 
 func moved(size, shift image.Point) (now, before frame.Image, parts []image.Rectangle) {
 	bounds := image.Rectangle{Max: size}
 	world := speckled(bounds.Inset(-400), 2)
-	for _, part := range frame.NewGrid(size).Pieces(bounds) {
-		parts = append(parts, part)
-	}
-	return world.Crop(bounds.Add(shift)), world.Crop(bounds), parts
+	return world.Crop(bounds.Add(shift)), world.Crop(bounds), tiles(frame.NewGrid(size))
 }
 
 func TestMotionIsFoundInAnyDirection(t *testing.T) {
@@ -65,13 +63,12 @@ func TestMotionIsFoundInAnyDirection(t *testing.T) {
 	}
 }
 
-func BenchmarkAbsorb(b *testing.B) {
-	bounds := image.Rect(0, 0, 1920, 1080)
-	screen, frames := frame.New(bounds), []frame.Image{speckled(bounds, 1), speckled(bounds, 2)}
-	var changed []image.Rectangle
-	b.SetBytes(int64(frame.Area(bounds) * 4))
-	for i := 0; b.Loop(); i++ {
-		changed = diff.Absorb(&screen, &frames[i%2], changed[:0])
+func BenchmarkMatch(b *testing.B) {
+	grid := frame.NewGrid(image.Pt(1920, 1080))
+	now, before, parts, same := speckled(grid.Bounds, 1), speckled(grid.Bounds, 1), tiles(grid), make([]bool, grid.Len())
+	b.SetBytes(int64(len(now.Pix) * 4))
+	for b.Loop() {
+		diff.Match(&now, &before, parts, image.Point{}, same)
 	}
 }
 

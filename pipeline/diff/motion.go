@@ -15,7 +15,8 @@ const (
 	tableBits  = 13
 	voteBits   = 10
 	// Repeated words find false twins, but rarely this many at one offset.
-	minVotes = 3
+	minVotes, sureVotes = 3, 16
+	manyParts           = 48
 	// A pattern that matches everywhere says nothing about motion and must not cost time everywhere.
 	maxHitsPerAnchor = 6
 )
@@ -35,25 +36,42 @@ type vote struct {
 type Finder struct {
 	table   [1 << tableBits]uint16 // by key: the anchor's index plus one
 	anchors []anchor
+	column  []image.Rectangle
 	votes   [1 << voteBits]vote
 }
 
 // Find returns the likeliest shift such that parts of now equal before at their place plus shift.
 // It reads a sample of the parts, and of before inside their bounds. The answer is a guess: check it with Bounds.
 func (f *Finder) Find(now, before *frame.Image, parts []image.Rectangle) (image.Point, bool) {
-	var area image.Rectangle
-	for _, r := range parts {
-		area = area.Union(r)
+	// Most motion is scrolling, which shows as well in one column of tiles as in all, for a tenth of the reading.
+	if len(parts) >= manyParts {
+		// Lines of text are surest to reach the first quarter of their window.
+		area := frame.Bounds(parts)
+		x := area.Min.X + area.Dx()/4
+		f.column = f.column[:0]
+		for _, r := range parts {
+			if r.Min.X/frame.Tile == x/frame.Tile {
+				f.column = append(f.column, r)
+			}
+		}
+		if shift, votes := f.search(now, before, f.column, maxAnchors/4); votes >= sureVotes {
+			return shift, true
+		}
 	}
+	shift, votes := f.search(now, before, parts, maxAnchors)
+	return shift, votes >= minVotes
+}
+
+func (f *Finder) search(now, before *frame.Image, parts []image.Rectangle, anchors int) (shift image.Point, votes int) {
 	// The source of a moved part may lie a little outside all that changed.
-	area = area.Inset(-anchorLength).Intersect(before.Rect)
-	f.plant(now, before, parts)
+	area := frame.Bounds(parts).Inset(-anchorLength).Intersect(before.Rect)
+	f.plant(now, before, parts, anchors)
 	if len(f.anchors) < minVotes {
-		return image.Point{}, false
+		return shift, 0
 	}
 	clear(f.votes[:])
 	var best vote
-	step := min(max(len(f.anchors)/48, 1), maxRowStep)
+	step := min(max(len(f.anchors)/40, 1), maxRowStep)
 	for y := area.Min.Y; y < area.Max.Y; y += step {
 		row := before.Row(y, area.Min.X, min(area.Max.X+anchorLength, before.Rect.Max.X))
 		for i := 1; i+anchorLength <= len(row); i++ {
@@ -76,7 +94,7 @@ func (f *Finder) Find(now, before *frame.Image, parts []image.Rectangle) (image.
 			}
 		}
 	}
-	return best.shift, best.count >= minVotes
+	return best.shift, best.count
 }
 
 func key(run *[anchorLength]uint32) uint32 {
@@ -98,7 +116,7 @@ func (f *Finder) cast(shift image.Point) vote {
 }
 
 // plant spreads anchors evenly over the parts, on pixels that changed.
-func (f *Finder) plant(now, before *frame.Image, parts []image.Rectangle) {
+func (f *Finder) plant(now, before *frame.Image, parts []image.Rectangle, anchors int) {
 	clear(f.table[:])
 	f.anchors = f.anchors[:0]
 	rows := 0
@@ -106,7 +124,7 @@ func (f *Finder) plant(now, before *frame.Image, parts []image.Rectangle) {
 		rows += r.Dy()
 	}
 	// An odd step reaches rows of every remainder.
-	step, skip := rows/maxAnchors|1, 0
+	step, skip := rows/anchors|1, 0
 	for _, r := range parts {
 		y := r.Min.Y + skip
 		for ; y < r.Max.Y; y += step {

@@ -21,9 +21,8 @@ type atlas struct {
 }
 
 func (a *atlas) compress(screen *frame.Image, grid frame.Grid, quality int) (err error) {
-	cells, bounds := 0, image.Rectangle{}
+	cells, bounds := 0, frame.Bounds(a.rects)
 	for _, r := range a.rects {
-		bounds = bounds.Union(r)
 		for range grid.Pieces(r) {
 			cells++
 		}

@@ -80,19 +80,17 @@ func (e *Encoder) keep(p *wire.Packet, pieces []piece, now time.Time) {
 		if !isPhoto && frame.Area(piece.Rectangle) < frame.Area(whole)/4 {
 			continue // typing
 		}
-		if t.hash == (digest{}) {
-			t.hash = e.cache.hash(&e.shown, whole)
-		}
+		hash := e.cache.hash(&e.shown, whole)
 		// A backdrop that still shows in part has only a window resting on it.
 		if rest, _ := e.uncovered(&e.shown, piece.tile, whole); isPhoto && rest == whole {
 			if t.beneath == nil {
 				t.beneath = &backdrop{Image: frame.New(whole)}
 			}
 			t.beneath.Copy(whole, &e.shown, whole.Min)
-			t.beneath.hash = t.hash
+			t.beneath.hash = hash
 		}
-		if _, ok := e.cache.find(t.hash); !ok {
-			slot := e.cache.add(t.hash)
+		if _, ok := e.cache.find(hash); !ok {
+			slot := e.cache.add(hash)
 			rects, e.cache.slotFor[piece.tile], p.Kept = append(rects, whole), slot, append(p.Kept, slot)
 		}
 	}
@@ -119,12 +117,11 @@ func (e *Encoder) findStored(screen *frame.Image, pieces []piece, now time.Time)
 	return slices.DeleteFunc(pieces, func(piece piece) bool {
 		t, whole := &e.tiles[piece.tile], e.grid.Rect(piece.tile)
 		moving := now.Sub(t.changed) < settled
-		t.changed, t.hash = now, digest{}
+		t.changed = now
 		if moving || screen.Flat(piece.Rectangle) {
 			return false
 		}
-		t.hash = e.cache.hash(screen, whole)
-		slot, ok := e.cache.find(t.hash)
+		slot, ok := e.cache.find(e.cache.hash(screen, whole))
 		if ok {
 			e.cache.found, e.cache.slotFor[piece.tile] = append(e.cache.found, piece.Rectangle), slot
 		}

@@ -7,6 +7,7 @@ package encode
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"porthole/pipeline/diff"
@@ -28,7 +29,6 @@ type tile struct {
 	changed time.Time       // when it last did
 	blurred time.Time       // when it last took lossy pixels
 	rough   bool            // those may be of less than the best lossy quality
-	hash    digest          // of shown's pixels, if known
 	beneath *backdrop
 
 	// In the update being made: whether it goes lossy, and its piece for the text coder.
@@ -65,6 +65,7 @@ type Encoder struct {
 	// Reused from one update to the next.
 	pieces []piece
 	rects  []image.Rectangle
+	same   []bool
 }
 
 // New returns an Encoder that compresses photographs on pool. Video says that the viewer decodes VP8.
@@ -161,11 +162,29 @@ func (e *Encoder) changes(screen *frame.Image) []piece {
 			continue
 		}
 		e.tiles[t].pending = image.Rectangle{}
-		if e.unknown.Has(t) || !diff.Equal(screen, &e.shown, r, image.Point{}) {
-			e.pieces = append(e.pieces, piece{Rectangle: r, tile: t})
+		e.pieces = append(e.pieces, piece{Rectangle: r, tile: t})
+	}
+	changed := e.pieces[:0]
+	for i, same := range e.match(screen, e.pieces, image.Point{}) {
+		if !same {
+			changed = append(changed, e.pieces[i])
 		}
 	}
-	return e.pieces
+	return changed
+}
+
+// match reports for each piece whether the viewer is known to have all its pixels at their place plus shift.
+func (e *Encoder) match(screen *frame.Image, pieces []piece, shift image.Point) []bool {
+	e.rects, e.same = e.rects[:0], slices.Grow(e.same[:0], len(pieces))[:len(pieces)]
+	for _, piece := range pieces {
+		r := piece.Rectangle
+		if from := r.Add(shift); !from.In(e.grid.Bounds) || !e.unknown.Within(from).Empty() {
+			r.Max.X = r.Min.X
+		}
+		e.rects = append(e.rects, r)
+	}
+	diff.Match(screen, &e.shown, e.rects, shift, e.same)
+	return e.same
 }
 
 // stale returns the bounds of the pixels in r that the viewer lacks.

@@ -103,7 +103,12 @@ func (e *Encoder) shift(p *wire.Packet, screen *frame.Image, pieces []piece, shi
 	m := &e.motion
 	m.moved, m.blurred = m.moved[:0], m.blurred[:0]
 	left := pieces[:0]
-	for _, piece := range pieces {
+	for i, whole := range e.match(screen, pieces, shift) {
+		piece := pieces[i]
+		if whole {
+			e.moves(piece.Rectangle, shift)
+			continue
+		}
 		piece.Rectangle = e.peelMoved(screen, piece.Rectangle, shift)
 		if !piece.Empty() {
 			// At a window's corner, no edge of the piece is all window until the ground around it is gone.
@@ -148,10 +153,15 @@ func (e *Encoder) peelMoved(screen *frame.Image, r image.Rectangle, shift image.
 		if strip != r && e.unknown.Within(strip).Empty() && diff.Equal(screen, &e.shown, strip, image.Point{}) {
 			continue // blank either way
 		}
-		e.motion.moved = append(e.motion.moved, strip)
-		if lossy := e.lossy.Within(strip.Add(shift)); !lossy.Empty() {
-			e.motion.blurred = append(e.motion.blurred, lossy.Sub(shift))
-		}
+		e.moves(strip, shift)
 	}
 	return rest
+}
+
+// moves notes that r is to be copied, and with it the loss that its source has.
+func (e *Encoder) moves(r image.Rectangle, shift image.Point) {
+	e.motion.moved = append(e.motion.moved, r)
+	if lossy := e.lossy.Within(r.Add(shift)); !lossy.Empty() {
+		e.motion.blurred = append(e.motion.blurred, lossy.Sub(shift))
+	}
 }

@@ -104,7 +104,6 @@ func (e *Encoder) postpone(pieces []piece, n int) []piece {
 	slices.SortStableFunc(pieces, func(a, b piece) int { return e.tiles[a.tile].blurred.Compare(e.tiles[b.tile].blurred) })
 	for _, piece := range pieces[n:] {
 		e.Invalidate(piece.Rectangle)
-		e.tiles[piece.tile].hash = digest{}
 	}
 	slices.SortFunc(pieces[:n], func(a, b piece) int { return a.tile - b.tile })
 	return pieces[:n]

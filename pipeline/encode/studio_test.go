@@ -13,7 +13,6 @@ import (
 	"go.uber.org/goleak"
 
 	"porthole/build/rig"
-	"porthole/pipeline/diff"
 	"porthole/pipeline/frame"
 	"porthole/pipeline/outbox"
 	"porthole/pipeline/wire"
@@ -24,13 +23,13 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // studio is a host's screen, an Encoder and an Outbox. It records what gets through, with what the host had, for testdata/replay.js.
 type studio struct {
-	tb           testing.TB
-	host, screen frame.Image
-	encoder      *Encoder
-	outbox       *outbox.Outbox
-	now          time.Time
-	budget       Budget
-	stalled      bool
+	tb      testing.TB
+	host    frame.Image
+	encoder *Encoder
+	outbox  *outbox.Outbox
+	now     time.Time
+	budget  Budget
+	stalled bool
 
 	truths    map[*wire.Packet][]byte // nil if nothing is recorded
 	recording []byte
@@ -56,7 +55,7 @@ func (s *studio) record() *studio {
 }
 
 func (s *studio) resize(size image.Point) {
-	s.host, s.screen = frame.New(image.Rectangle{Max: size}), frame.New(image.Rectangle{Max: size})
+	s.host = frame.New(image.Rectangle{Max: size})
 	s.encoder.Restart(size)
 }
 
@@ -64,15 +63,9 @@ func (s *studio) resize(size image.Point) {
 func (s *studio) frame(after time.Duration, damage image.Rectangle) int {
 	s.now = s.now.Add(after)
 	before := s.bytes
-	if !damage.Empty() {
-		part := s.host.Crop(damage)
-		part.Rect = damage
-		for _, r := range diff.Absorb(&s.screen, &part, nil) {
-			s.encoder.Invalidate(r)
-		}
-	}
+	s.encoder.Invalidate(damage)
 	if s.encoder.Pending() {
-		packets, err := s.encoder.Update(&s.screen, s.now, s.budget)
+		packets, err := s.encoder.Update(&s.host, s.now, s.budget)
 		rig.Check(s.tb, "encoding", err)
 		s.put(packets...)
 	}

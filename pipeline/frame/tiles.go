@@ -51,6 +51,14 @@ func (g Grid) Pieces(r image.Rectangle) iter.Seq2[int, image.Rectangle] {
 // Area returns the number of pixels in r.
 func Area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
+// Bounds returns the smallest rectangle that holds all of rects.
+func Bounds(rects []image.Rectangle) (all image.Rectangle) {
+	for _, r := range rects {
+		all = all.Union(r)
+	}
+	return all
+}
+
 // Around yields the up to four rectangles that make up outer without inner, which lies inside it or is empty.
 func Around(outer, inner image.Rectangle) iter.Seq[image.Rectangle] {
 	return func(yield func(image.Rectangle) bool) {

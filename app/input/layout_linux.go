@@ -11,6 +11,8 @@ import (
 const (
 	symUnicode = 0x01000000
 	symKeypad  = 0xff80 // plus the ASCII character
+	symReturn  = 0xff0d
+	symTab     = 0xff09
 	symEuro    = 0x20ac
 )
 
@@ -28,9 +30,9 @@ func charOf(sym x11.Keysym) rune {
 		return rune(sym)
 	case sym&0xff000000 == symUnicode:
 		return rune(sym - symUnicode)
-	case sym == keyTable["Enter"].sym:
+	case sym == symReturn:
 		return '\n'
-	case sym == keyTable["Tab"].sym:
+	case sym == symTab:
 		return '\t'
 	case onKeypad(sym):
 		return rune(sym - symKeypad)
@@ -70,44 +72,47 @@ type stroke struct {
 }
 
 // findChar chooses the stroke for a character that disturbs the keyboard's state least, preferring the key at place.
-// Modifiers other than Shift are set by locking them, which needs no key and leaves shortcuts' modifiers alone.
 func findChar(k *x11.Keyboard, char rune, place byte) (best stroke, found bool) {
-	const shortcutMods = x11.Control | x11.Alt | x11.Super
-	shifted := k.Held&x11.Shift != 0
+	const unusable = x11.Control | x11.Alt | x11.Super | x11.Lock
 	var levels []x11.Level
 	lowest := 0
 	for n := range 256 {
-		key, groups := byte(n), k.Groups(byte(n))
-		for group := range groups {
+		key := byte(n)
+		for group := range k.Groups(key) {
 			levels = k.AppendLevels(levels[:0], key, group)
 			for _, level := range levels {
-				if level.Mods&(shortcutMods|x11.Lock) != 0 || level.Sym>>8 == 0 && rune(level.Sym) != char || charOf(level.Sym) != char {
+				if level.Mods&unusable != 0 || charOf(level.Sym) != char {
 					continue
 				}
-				// Caps Lock always goes off: programs capitalise by it even where the layout does not.
-				s := stroke{key, shifted, k.Locked&^(level.Relevant|x11.Lock) | level.Mods&^x11.Shift, k.LockedGroup}
-				if level.Relevant&x11.Shift != 0 {
-					s.shift = level.Mods&x11.Shift != 0
-				}
-				cost := 2 * bits.OnesCount8(uint8(level.Mods))
-				if group != k.Group%groups {
-					s.group = group
-					cost += 32
-				}
-				if key != place {
-					cost += 8
-					// Programs treat the keypad apart, and some ignore the keys that few keyboards have.
-					if onKeypad(level.Sym) || key > keycodeAt("IntlBackslash") {
-						cost += 8
-					}
-				}
-				if !found || cost < lowest {
+				if s, cost := strokeFor(k, key, group, level, place); !found || cost < lowest {
 					best, found, lowest = s, true, cost
 				}
 			}
 		}
 	}
 	return best, found
+}
+
+// strokeFor sets modifiers other than Shift by locking them, which needs no key and leaves a shortcut's own alone.
+func strokeFor(k *x11.Keyboard, key byte, group int, level x11.Level, place byte) (s stroke, cost int) {
+	// Caps Lock always goes off: programs capitalise by it even where the layout does not.
+	s = stroke{key, k.Held&x11.Shift != 0, k.Locked&^(level.Relevant|x11.Lock) | level.Mods&^x11.Shift, k.LockedGroup}
+	if level.Relevant&x11.Shift != 0 {
+		s.shift = level.Mods&x11.Shift != 0
+	}
+	cost = 2 * bits.OnesCount8(uint8(level.Mods))
+	if group != k.Group%k.Groups(key) {
+		s.group = group
+		cost += 32
+	}
+	if key != place {
+		cost += 8
+		// Programs treat the keypad apart, and some ignore the keys that few keyboards have.
+		if onKeypad(level.Sym) || key > keycodeAt("IntlBackslash") {
+			cost += 8
+		}
+	}
+	return s, cost
 }
 
 // findNamed returns the key that means what code names, wherever the owner has moved it, or else 0.

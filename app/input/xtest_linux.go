@@ -2,9 +2,11 @@ package input
 
 import (
 	"context"
+	"errors"
 	"image"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"porthole/app/input/x11"
@@ -13,8 +15,8 @@ import (
 func systemBackend() backend { return backend{open: openXTest, watch: watchX11} }
 
 const (
-	// closePatience is how long Close waits for a stuck server. The next start releases what it could not.
-	closePatience = 500 * time.Millisecond
+	// closePatience is how long Close waits for a stuck server.
+	closePatience = 200 * time.Millisecond
 	// backlog is how many calls may be ahead of the server, all of which Close has to wait for.
 	backlog = 16
 	// maxClicks bounds the wheel clicks of one call, for the same reason.
@@ -29,8 +31,9 @@ type xtest struct {
 	conn    *x11.Conn
 	devices x11.Devices
 
+	closed atomic.Bool
+
 	mu       sync.Mutex
-	closed   bool
 	used     bool
 	ahead    int
 	keys     map[byte]bool
@@ -62,7 +65,7 @@ func openXTest(ctx context.Context) (injector, error) {
 func (x *xtest) send(queue func() error) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.closed {
+	if x.closed.Load() {
 		return net.ErrClosed
 	}
 	x.used = true
@@ -82,6 +85,9 @@ func (x *xtest) withKeyboard(queue func(*x11.Keyboard) error) error {
 		k, err := x.conn.Keyboard(x.devices.Keyboard)
 		if err != nil {
 			return err
+		}
+		if x.closed.Load() { // while the server was slow to answer
+			return net.ErrClosed
 		}
 		return queue(k)
 	})
@@ -248,15 +254,29 @@ func (x *xtest) giveBack() error {
 }
 
 func (x *xtest) Close() {
-	x.conn.Hurry(closePatience)
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	defer x.conn.Close()
-	x.closed = true
-	x.tidy.Stop()
-	if !x.used {
-		return
+	x.closed.Store(true)
+	done := make(chan struct{})
+	// The server drops the unread requests of a client that has gone, so this outlives Close if the
+	// server is stuck, until it wakes or dies.
+	go func() {
+		defer close(done)
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		defer x.conn.Close()
+		x.tidy.Stop()
+		if x.used {
+			x.conn.Persistent = true
+			x.releaseAll()
+			_ = errors.Join(x.giveBack(), x.conn.Sync()) // a server that has died holds no keys
+		}
+	}()
+	select {
+	case <-done:
+	case <-time.After(closePatience):
 	}
+}
+
+func (x *xtest) releaseAll() {
 	for key := range x.keys {
 		x.fake(x11.KeyRelease, key)
 	}
@@ -266,8 +286,4 @@ func (x *xtest) Close() {
 		}
 	}
 	x.releaseCommon()
-	// The server drops the unread requests of a client that has gone, so wait for it.
-	if x.giveBack() == nil {
-		_ = x.conn.Sync()
-	}
 }

@@ -161,7 +161,7 @@ func TestNamedKeysFollowTheOwnersRemappingAndPhysicalKeysDoNot(t *testing.T) {
 	d.press("Escape", "AltRight")
 	d.hand.Press(t.Context(), Key{Code: "KeyY", Physical: true})
 	want := []byte{keycodeAt("KeyY"), keycodeAt("AltLeft"), keycodeAt("CapsLock")}
-	rig.Eventually(t, fmt.Sprint("keys ", want), func() bool { return slices.Equal(d.KeysDown(), want) })
+	rig.Eventually(t, fmt.Sprintf("keys %d", want), func() bool { return slices.Equal(d.KeysDown(), want) })
 }
 
 func TestLeftHandedHostGetsTheButtonThatWasMeant(t *testing.T) {
@@ -263,8 +263,12 @@ func TestDisarmGivesUpOnAStuckServerAndReleasesLater(t *testing.T) {
 	d.hand.Point(image.Pt(1, 1), 1)
 	d.waitDown(2, 1)
 	d.Server.Signal(syscall.SIGSTOP)
+	var pressing sync.WaitGroup
+	pressing.Go(func() { d.press("KeyB") })
 	d.gate.Disarm()
+	time.Sleep(2 * closePatience)
 	d.Server.Signal(syscall.SIGCONT)
+	pressing.Wait()
 	d.waitDown(0, 0)
 }
 

@@ -218,8 +218,7 @@ func TestControlIsCheckedOnEveryRecordAndLosingItReleasesKeys(t *testing.T) {
 	v.say(kindPing, "a")
 	v.next(kindPong)
 	v.SetPermissions(Permissions{Control: true})
-	for v.state().Input != input.Live {
-	}
+	rig.Eventually(t, "the viewer to be told", func() bool { return v.state().Input == input.Live })
 	v.press("ControlLeft")
 	rig.Eventually(t, "Ctrl alone to be down", func() bool { return slices.Equal(d.KeysDown(), []byte{rig.KeyControl}) })
 

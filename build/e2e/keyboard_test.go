@@ -253,17 +253,18 @@ func TestDelayedReleaseAddsNoCharactersButAHeldKeyRepeats(t *testing.T) {
 
 func TestLosingTheFocusOrTheLinkLeavesNoKeyDown(t *testing.T) {
 	p := newTypist(t)
+	// A key can be on its way to the page as the focus leaves, and then its release never comes.
+	p.WaitFor("dispatchEvent(new Event('blur'))")
+	p.key("keyDown", "Control", "ControlLeft", control)
+	p.key("keyDown", "a", "KeyA", control)
+	p.expect("\x01")
+	p.host.waitAllReleased()
+
 	p.holdDown(p.host)
 	thief := p.Display.OpenWindow(image.Rect(0, 0, 10, 10))
 	p.host.waitAllReleased()
 	p.letGo()
 	rig.Eventually(t, "the other window to get the release", func() bool { return len(thief.Events(rig.KeyUp)) > 0 })
-
-	// A key can be on its way to the page as the focus leaves, and then its release never comes.
-	p.key("keyDown", "Control", "ControlLeft", control)
-	p.key("keyDown", "a", "KeyA", control)
-	p.expect("\x01")
-	p.host.waitAllReleased()
 
 	p.Display.Click(image.Pt(400, 300))
 	p.WaitFor("document.hasFocus()")

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"sync/atomic"
 	"time"
 )
 
@@ -19,13 +18,15 @@ const patience = 5 * time.Second
 var order = binary.LittleEndian
 
 // Conn is a connection without goroutines: requests gather until Flush or a wait for a reply.
-// Only Hurry and Close may be called concurrently with other methods.
+// Only Close may be called concurrently with other methods.
 type Conn struct {
+	// Persistent makes calls wait for a stuck server for as long as it takes.
+	Persistent bool
+
 	socket   net.Conn
 	in       *bufio.Reader
 	out      []byte
 	sequence uint16
-	deadline atomic.Pointer[time.Time]
 
 	listening bool
 	events    [][]byte
@@ -62,17 +63,11 @@ func (c *Conn) Flush() error {
 }
 
 func (c *Conn) limit(set func(time.Time) error) {
-	_ = set(time.Now().Add(patience)) // fails only when closed, which the next call reports
-	if hurried := c.deadline.Load(); hurried != nil {
-		_ = set(*hurried)
+	var deadline time.Time
+	if !c.Persistent {
+		deadline = time.Now().Add(patience)
 	}
-}
-
-// Hurry makes every call, present or future, fail once d has passed.
-func (c *Conn) Hurry(d time.Duration) {
-	deadline := time.Now().Add(d)
-	c.deadline.Store(&deadline)
-	_ = c.socket.SetDeadline(deadline)
+	_ = set(deadline) // fails only when closed, which the next call reports
 }
 
 // Close ends the connection and interrupts any call.

@@ -88,9 +88,10 @@ func BenchmarkStalledViewer(b *testing.B) {
 		if viewers := len(c.status().Viewers); viewers != 2 {
 			b.Fatalf("%d viewers were connected", viewers)
 		}
-		wire.Resume()
 		other.Open("about:blank")
-		rig.Eventually(b, "the other viewer to leave", func() bool { return len(c.status().Viewers) == 1 })
+		c.decide("remove", 1)
+		wire.Cut()
+		wire.Resume()
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(alone/float64(b.N), "fps-alone")

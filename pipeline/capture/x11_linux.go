@@ -6,7 +6,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"os"
 	"sync"
 	"sync/atomic"
 
@@ -42,9 +41,6 @@ type x11 struct {
 	cookies []shm.GetImageCookie
 }
 
-// Open opens the desktop of this login session.
-func Open() (Source, error) { return OpenX11(os.Getenv("DISPLAY")) }
-
 // OpenX11 opens an X display, such as ":0".
 func OpenX11(display string) (Source, error) {
 	conn, err := xgb.NewConnDisplay(display)
@@ -76,6 +72,9 @@ func (x *x11) subscribe() (err error) {
 	xfixes.QueryVersion(c, 4, 0)
 	damage.QueryVersion(c, 1, 1)
 	randr.QueryVersion(c, 1, 5)
+	if err := refuseXwayland(c, x.root); err != nil {
+		return err
+	}
 	if x.damage, err = damage.NewDamageId(c); err != nil {
 		return err
 	}

@@ -15,7 +15,6 @@ export class Keyboard extends EventTarget {
   latched = new Set();
   #live = false;
   #blurred = false;
-  #lastKeyTime = 0;
   /** @type {Map<string, string>} The code sent for each of the user's keys that is down. */
   #down = new Map();
   #send;
@@ -53,13 +52,12 @@ export class Keyboard extends EventTarget {
 
   /** @param {KeyboardEvent} event */
   #onKeyDown(event) {
-    this.#lastKeyTime = event.timeStamp;
     const forThePage = event.defaultPrevented || (event.target instanceof Element && event.target.closest('button'));
     if (!this.#live || forThePage || event.isComposing || event.keyCode === TAKEN_BY_IME) return;
     const id = event.code || event.key;
     if (this.physical && event.code) {
       event.preventDefault();
-      if (!event.repeat || !modifierKey(event, '')) this.#press(id, { code: event.code, physical: true });
+      if (!this.#down.has(id) || !modifierKey(event, '')) this.#press(id, { code: event.code, physical: true });
     } else {
       this.#interpret(id, event);
     }
@@ -76,7 +74,8 @@ export class Keyboard extends EventTarget {
     const modifier = modifierKey(event, this.#system);
     if (modifier) {
       event.preventDefault();
-      if (!event.repeat) this.#press(id, { code: modifier });
+      // Not event.repeat, which Chromium also sets after a release that went to another window.
+      if (!this.#down.has(id)) this.#press(id, { code: modifier });
       return;
     }
     if (event.key === 'Alt') return;
@@ -91,18 +90,23 @@ export class Keyboard extends EventTarget {
 
   /** @param {KeyboardEvent} event */
   #onKeyUp(event) {
-    this.#lastKeyTime = event.timeStamp;
     if (this.#release(event.code || event.key)) event.preventDefault();
     if (!this.physical) this.#match(modifiersOf(event, this.#system), false);
   }
 
   /**
-   * Brings the host's modifiers into line with a click or a turn of the wheel.
+   * Holds the modifiers that a click or a turn of the wheel has and whose keys the page never saw go down.
+   * It releases only those again: a window manager can hold a click back while later keys pass it.
    * @param {MouseEvent} event
+   * @param {boolean} acts Whether the event is more than a move.
    */
-  follow(event) {
-    // A window manager can hold a click back while later keys pass it, and then its modifiers are stale.
-    if (this.#live && !this.physical && event.timeStamp > this.#lastKeyTime) this.#match(modifiersOf(event, this.#system));
+  follow(event, acts) {
+    if (!this.#live || this.physical) return;
+    const wanted = modifiersOf(event, this.#system);
+    for (const modifier of MODIFIERS) {
+      if (!wanted[modifier]) this.#release(modifier);
+      else if (acts) this.#hold(modifier);
+    }
   }
 
   /**
@@ -111,10 +115,19 @@ export class Keyboard extends EventTarget {
    */
   #match(wanted, mayPress = true) {
     for (const modifier of MODIFIERS) {
-      const held = [...this.#down].filter(([, code]) => code === `${modifier}Left` || code === `${modifier}Right`);
-      if (!wanted[modifier]) held.forEach(([id]) => this.#release(id));
-      else if (mayPress && !held.length) this.#press(modifier, { code: `${modifier}Left` });
+      if (!wanted[modifier]) for (const id of this.#keysHolding(modifier)) this.#release(id);
+      else if (mayPress) this.#hold(modifier);
     }
+  }
+
+  /** @param {Modifier} modifier */
+  #keysHolding(modifier) {
+    return [...this.#down].filter(([, code]) => code === `${modifier}Left` || code === `${modifier}Right`).map(([id]) => id);
+  }
+
+  /** @param {Modifier} modifier */
+  #hold(modifier) {
+    if (!this.#keysHolding(modifier).length) this.#press(modifier, { code: `${modifier}Left` });
   }
 
   /**

@@ -27,13 +27,13 @@ export class Scroller {
 }
 
 /**
- * A wheel's click is worth from 50 to 150 pixels, or three lines, by browser and system; each must be one click on the host.
+ * A wheel's click is worth from 50 to 150 pixels, or several lines, by browser and system; each must be one click on the host.
  * @param {number} delta
  * @param {number} mode
  * @param {number} [ticks] The old wheelDelta, which counts 120 for a click.
  */
 function pixels(delta, mode, ticks = 0) {
-  if (mode === WheelEvent.DOM_DELTA_LINE) return (delta / 3) * NOTCH;
+  if (mode === WheelEvent.DOM_DELTA_LINE) return ticks ? -ticks * (NOTCH / 120) : (delta / 3) * NOTCH;
   if (mode === WheelEvent.DOM_DELTA_PAGE) return delta * NOTCH;
   const perClick = Math.abs((delta * 120) / ticks);
   return ticks % 120 === 0 && perClick >= 50 && perClick <= 150 ? -ticks * (NOTCH / 120) : delta;
@@ -55,10 +55,10 @@ export function forwardPointer(screen, keyboard, send, isLive) {
     if (event.pointerType === 'touch' || !screen.width) return;
     if (event.type === 'pointerdown' && event.target === canvas) {
       dragging = true;
+      send(point(screen.toPicture(event), 0)); // the last release may have fallen in a pause
       canvas.setPointerCapture(event.pointerId); // so that the drag is followed outside the window
     }
-    // A second button comes as a move, marked only by this.
-    if (event.button >= 0) keyboard.follow(event);
+    keyboard.follow(event, event.button >= 0); // a second button comes as a move, marked only by this
     dragging &&= event.buttons !== 0;
     send(point(screen.toPicture(event), dragging ? event.buttons & 0b11111 : 0));
   };
@@ -77,7 +77,7 @@ export function forwardPointer(screen, keyboard, send, isLive) {
   canvas.addEventListener('wheel', (/** @type {WheelEvent & {wheelDeltaX?: number, wheelDeltaY?: number}} */ event) => {
     if (!isLive()) return; // the wheel is free to move a large picture
     event.preventDefault();
-    keyboard.follow(event);
+    keyboard.follow(event, true);
     if (!dragging) send(point(screen.toPicture(event), 0));
     // Firefox reports a wheel's lines only to pages that read the mode first.
     const mode = event.deltaMode;

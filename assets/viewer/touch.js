@@ -89,7 +89,7 @@ export class Touch {
     const spread = Math.abs(now.gap - last.gap);
     if (this.#gesture === 'press' && moved > SLOP) {
       this.#become(this.#isLive() ? 'drag' : 'pan');
-      this.#point(last, LEFT);
+      for (const buttons of [0, LEFT]) this.#point(last, buttons);
     } else if (this.#gesture === 'pair' && spread > PINCH_SLOP) {
       this.#become('pinch');
     } else if (this.#gesture === 'pair' && moved > SLOP && moved > spread) {
@@ -123,8 +123,7 @@ export class Touch {
    */
   #click(at, button) {
     this.#keyboard.chord(() => {
-      this.#point(at, button);
-      this.#point(at, 0);
+      for (const buttons of [0, button, 0]) this.#point(at, buttons);
     });
   }
 

@@ -171,7 +171,8 @@ func TestHostsCursorIsTheViewersOwnAndIsDrawnForAViewerWhoOnlyWatches(t *testing
 		v.WaitFor("document.getElementById('host-pointer').naturalWidth === " + strconv.Itoa(int(side)))
 		v.WaitFor("getComputedStyle(document.getElementById('screen')).cursor.match(/image.png.* 3 5, default$/)")
 	}
-	v.follows(c.computer) // nothing is drawn over the picture
+	v.WaitFor("!document.getElementById('host-pointer').checkVisibility()")
+	rig.Eval[string](v.Browser, "document.getElementById('host-pointer').style.removeProperty('opacity')") // follows hid it
 
 	seesPointerAt := func(x, y int) {
 		t.Helper()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"fyne.io/systray"
 
@@ -14,7 +15,6 @@ import (
 // menu keeps the real menu equal to layout's.
 type menu struct {
 	items []*item // one for each entry
-	phase agent.Phase
 }
 
 type item struct {
@@ -45,35 +45,58 @@ func buildMenu(entries []entry) *menu {
 }
 
 func (m *menu) run(ctx context.Context, t *tray) {
-	var clicks sync.WaitGroup
-	defer clicks.Wait()
+	var parts sync.WaitGroup
+	defer parts.Wait()
 	// The library drops a click that nobody is waiting for. With a goroutine for each item,
 	// nothing that another item or the drawing does can cost an emergency stop.
 	for _, it := range m.items {
 		if it.real != nil {
-			clicks.Go(func() { it.listen(ctx, t) })
+			parts.Go(func() { it.listen(ctx, t) })
 		}
 	}
+	phases := make(chan agent.Phase)
+	defer close(phases)
+	parts.Go(func() { t.keepIcon(phases) })
 	for status := range t.Agent.Watch(ctx) {
-		m.draw(status, t)
+		phases <- status.Phase
+		for i, e := range layout(status) {
+			m.items[i].show(e)
+		}
 	}
 }
 
-func (m *menu) draw(status agent.Status, t *tray) {
+// iconRepeat is when a new icon is sent once more. One that is sent while the library or the panel
+// is still setting up gets lost, and the icon must never go on showing a state that has passed.
+const iconRepeat = time.Second
+
+func (t *tray) keepIcon(phases <-chan agent.Phase) {
+	var shown agent.Phase
+	var repeat <-chan time.Time
+	for {
+		select {
+		case phase, open := <-phases:
+			if !open {
+				return
+			}
+			if phase == shown {
+				continue
+			}
+			shown, repeat = phase, time.After(iconRepeat)
+		case <-repeat:
+		}
+		t.drawIcon(shown)
+	}
+}
+
+func (t *tray) drawIcon(phase agent.Phase) {
 	defer func() {
 		// The library panics once the session bus has gone. The agent must outlive that.
 		if cause := recover(); cause != nil {
-			t.Log.Debug("cannot draw the tray", "cause", cause)
+			t.Log.Debug("cannot draw the tray icon", "cause", cause)
 		}
 	}()
-	if m.phase != status.Phase {
-		m.phase = status.Phase
-		systray.SetIcon(icon(string(status.Phase)))
-		systray.SetTooltip(messages.Say("tray.tooltip", "headline", status.Headline))
-	}
-	for i, e := range layout(status) {
-		m.items[i].show(e)
-	}
+	systray.SetIcon(icon(string(phase)))
+	systray.SetTooltip(messages.Say("tray.tooltip", "headline", messages.Say("phase."+string(phase))))
 }
 
 func (it *item) listen(ctx context.Context, t *tray) {

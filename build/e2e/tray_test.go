@@ -30,6 +30,7 @@ func startTrayApp(c *computer, bus *rig.Bus) *trayApp {
 	c.home.Env = append(c.home.Env, "PATH="+c.home.Dir+":"+os.Getenv("PATH"))
 	if bus != nil {
 		c.home.Env = append(c.home.Env, bus.Env())
+		failOnRacesOutsideTheTrayLibrary(c)
 	}
 	c.configure(fmt.Sprintf("listen = %q\nnetwork_listen = %q", rig.FreeAddress(c.t), "127.0.0.1:0"))
 	c.agent = c.home.Start("porthole")
@@ -40,6 +41,30 @@ func startTrayApp(c *computer, bus *rig.Bus) *trayApp {
 	words := strings.Fields(c.command("link", "list"))
 	c.link = words[len(words)-1]
 	return app
+}
+
+// failOnRacesOutsideTheTrayLibrary takes over the rig's check for data races, and excuses two in
+// fyne.io/systray 1.12.2 that no caller can avoid. It overwrites the icon or tooltip while sending
+// the old one to the panel, and it counts the menu's revisions under one lock but reads them under
+// another. A signal follows each, upon which the panel reads again.
+func failOnRacesOutsideTheTrayLibrary(c *computer) {
+	log := filepath.Join(c.home.Dir, "races")
+	c.home.Env = append(c.home.Env, "GORACE=atexit_sleep_ms=0 exitcode=0 log_path="+log)
+	c.t.Cleanup(func() {
+		paths, _ := filepath.Glob(log + ".*")
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			rig.Check(c.t, "reading the race reports", err)
+			for _, report := range strings.Split(string(text), "WARNING: DATA RACE")[1:] {
+				has := func(function string) bool { return strings.Contains(report, function) }
+				property := (has("systray.SetIcon(") || has("systray.SetTooltip(")) && has("dbus/v5.(*encoder).encode(")
+				revision := has("systray.(*tray).GetLayout.func1(") && has("systray.refresh(")
+				if !property && !revision {
+					c.t.Errorf("a data race:%s", report)
+				}
+			}
+		}
+	})
 }
 
 func (a *trayApp) pagesOpened() []string {

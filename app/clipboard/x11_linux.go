@@ -1,0 +1,131 @@
+package clipboard
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xfixes"
+	"github.com/jezek/xgb/xproto"
+
+	"porthole/pipeline/xconn"
+)
+
+// x11 is the CLIPBOARD selection, as chapter 2 of the ICCCM describes it. The server holds no data:
+// a paste asks the selection's owner, who answers by setting a property on the asker's window.
+type x11 struct {
+	conn      *xgb.Conn
+	root      xproto.Window
+	window    xproto.Window
+	atoms     atoms
+	changed   chan struct{}
+	answers   chan xgb.Event // to Read
+	clock     chan xproto.Timestamp
+	listening sync.WaitGroup
+
+	mu     sync.Mutex
+	owned  Content
+	since  xproto.Timestamp
+	pastes map[destination]*paste // under way in pieces
+}
+
+type atoms struct {
+	clipboard, targets, timestamp, incr, utf8, plainUTF8, plain, text, png, secret, property xproto.Atom
+}
+
+// OpenX11 opens the clipboard of an X display, such as ":0".
+func OpenX11(display string) (Backend, error) {
+	conn, err := xgb.NewConnDisplay(display)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the X display %q: %w", display, err)
+	}
+	x := &x11{
+		conn: conn, root: xproto.Setup(conn).DefaultScreen(conn).Root,
+		changed: make(chan struct{}, 1), answers: make(chan xgb.Event, 16), clock: make(chan xproto.Timestamp, 1),
+		pastes: map[destination]*paste{},
+	}
+	if err := x.subscribe(); err != nil {
+		x.Close()
+		return nil, fmt.Errorf("cannot watch the clipboard of the X display %q: %w", display, err)
+	}
+	return x, nil
+}
+
+func (x *x11) subscribe() error {
+	firstEvent, err := xconn.Enable(x.conn, "XFIXES")
+	if err != nil {
+		return err
+	}
+	a := &x.atoms
+	for name, atom := range map[string]*xproto.Atom{
+		"CLIPBOARD": &a.clipboard, "TARGETS": &a.targets, "TIMESTAMP": &a.timestamp, "INCR": &a.incr,
+		"UTF8_STRING": &a.utf8, "text/plain;charset=utf-8": &a.plainUTF8, "text/plain": &a.plain, "TEXT": &a.text,
+		"image/png": &a.png, "x-kde-passwordManagerHint": &a.secret, "PORTHOLE_CLIPBOARD": &a.property,
+	} {
+		reply, err := xconn.Reply(xproto.InternAtom(x.conn, false, uint16(len(name)), name).Reply())
+		if err != nil {
+			return err
+		}
+		*atom = reply.Atom
+	}
+	if x.window, err = x.newWindow(); err != nil {
+		return err
+	}
+	x.listening.Go(func() { x.listen(firstEvent + xfixes.SelectionNotify) })
+	xfixes.QueryVersion(x.conn, 4, 0)
+	return xfixes.SelectSelectionInputChecked(x.conn, x.window, a.clipboard, xfixes.SelectionEventMaskSetSelectionOwner).Check()
+}
+
+func (x *x11) newWindow() (xproto.Window, error) {
+	window, err := xproto.NewWindowId(x.conn)
+	if err == nil {
+		xproto.CreateWindow(x.conn, 0, window, x.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
+			xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange})
+	}
+	return window, err
+}
+
+func (x *x11) listen(ownerChanged byte) {
+	defer close(x.changed)
+	defer close(x.clock)
+	for {
+		event, err := x.conn.WaitForEvent()
+		switch event := event.(type) {
+		case xconn.Event:
+			if event.Code() == ownerChanged && xfixes.SelectionNotifyEventNew(event).(xfixes.SelectionNotifyEvent).Owner != x.window {
+				offer(x.changed, struct{}{})
+			}
+		case xproto.SelectionRequestEvent:
+			x.answer(event)
+		case xproto.SelectionNotifyEvent:
+			offer[xgb.Event](x.answers, event)
+		case xproto.PropertyNotifyEvent:
+			switch {
+			case event.State == xproto.PropertyDelete:
+				x.continuePaste(destination{event.Window, event.Atom})
+			case event.Window == x.window:
+				offer(x.clock, event.Time)
+			case event.Atom == x.atoms.property:
+				offer[xgb.Event](x.answers, event)
+			}
+		case nil:
+			if err == nil { // any other error is about a window that closed in mid-paste
+				return
+			}
+		}
+	}
+}
+
+func offer[T any](c chan<- T, value T) {
+	select {
+	case c <- value:
+	default:
+	}
+}
+
+func (x *x11) Changed() <-chan struct{} { return x.changed }
+
+func (x *x11) Close() {
+	x.conn.Close()
+	x.listening.Wait()
+}

@@ -1,0 +1,129 @@
+package clipboard
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+	"golang.org/x/text/encoding/charmap"
+
+	"porthole/pipeline/xconn"
+)
+
+// ownerPatience is the wait for each answer of the program that copied, which may have to compress a picture first.
+const ownerPatience = 5 * time.Second
+
+var errNoAnswer = errors.New("the program that holds the clipboard does not answer")
+
+func (x *x11) Read(ctx context.Context) (Content, error) {
+	list, err := x.fetch(ctx, x.atoms.targets)
+	if err != nil {
+		return Content{}, err
+	}
+	var offered []xproto.Atom
+	for ; len(list) >= 4; list = list[4:] {
+		offered = append(offered, xproto.Atom(xgb.Get32(list)))
+	}
+	if slices.Contains(offered, x.atoms.secret) {
+		return Content{}, nil
+	}
+	for _, target := range []xproto.Atom{x.atoms.utf8, x.atoms.plainUTF8, xproto.AtomString, x.atoms.plain, x.atoms.png} {
+		if !slices.Contains(offered, target) {
+			continue
+		}
+		data, err := x.fetch(ctx, target)
+		switch {
+		case err != nil:
+			return Content{}, err
+		case len(data) == 0:
+			continue
+		case target == x.atoms.png:
+			return Content{PNG, data}, nil
+		case target == xproto.AtomString:
+			data, err = charmap.ISO8859_1.NewDecoder().Bytes(data)
+		}
+		return Content{Text, data}, err
+	}
+	return Content{}, nil
+}
+
+// fetch asks the owner for one target, and returns nothing if it refuses.
+func (x *x11) fetch(ctx context.Context, target xproto.Atom) ([]byte, error) {
+	// A window for each request, so that a late answer to one that was given up cannot pass for the next one's.
+	window, err := x.newWindow()
+	if err != nil {
+		return nil, err
+	}
+	defer xproto.DestroyWindow(x.conn, window)
+	for len(x.answers) > 0 {
+		<-x.answers
+	}
+	xproto.ConvertSelection(x.conn, window, x.atoms.clipboard, target, x.atoms.property, xproto.TimeCurrentTime)
+	err = x.await(ctx, func(event xgb.Event) bool {
+		answer, ok := event.(xproto.SelectionNotifyEvent)
+		return ok && answer.Requestor == window
+	})
+	if err != nil {
+		return nil, err
+	}
+	first, err := x.take(window)
+	switch {
+	case err != nil:
+		return nil, err
+	case first.Type == x.atoms.incr:
+		return x.fetchPieces(ctx, window)
+	case first.BytesAfter > 0:
+		return nil, ErrTooLarge
+	}
+	return first.Value, nil
+}
+
+// fetchPieces follows INCR: each deletion of the property asks for the next piece, and an empty one is the last.
+// It reads on past the limit, keeping nothing, since some owners serve nobody else until a transfer has ended.
+func (x *x11) fetchPieces(ctx context.Context, window xproto.Window) (data []byte, err error) {
+	for size := 0; size <= 16*MaxSize; {
+		err := x.await(ctx, func(event xgb.Event) bool {
+			set, ok := event.(xproto.PropertyNotifyEvent)
+			return ok && set.Window == window
+		})
+		if err != nil {
+			return nil, err
+		}
+		piece, err := x.take(window)
+		if err != nil {
+			return nil, err
+		}
+		size += len(piece.Value) + int(piece.BytesAfter)
+		switch last := len(piece.Value) == 0; {
+		case size > MaxSize && (last || piece.BytesAfter > 0):
+			return nil, ErrTooLarge
+		case last:
+			return data, nil
+		case size <= MaxSize:
+			data = append(data, piece.Value...)
+		}
+	}
+	return nil, ErrTooLarge
+}
+
+func (x *x11) take(window xproto.Window) (*xproto.GetPropertyReply, error) {
+	return xconn.Reply(xproto.GetProperty(x.conn, true, window, x.atoms.property, xproto.GetPropertyTypeAny, 0, MaxSize/4).Reply())
+}
+
+func (x *x11) await(ctx context.Context, wanted func(xgb.Event) bool) error {
+	for limit := time.After(ownerPatience); ; {
+		select {
+		case event := <-x.answers:
+			if wanted(event) {
+				return nil
+			}
+		case <-limit:
+			return errNoAnswer
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

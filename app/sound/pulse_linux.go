@@ -1,0 +1,158 @@
+package sound
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jfreymuth/pulse/proto"
+)
+
+// fragment is how many bytes the server gathers before it sends them: one frame.
+const fragment = frameSamples * 2
+
+// pulse records the monitor of the default sink, from PulseAudio or PipeWire's stand-in for it. It speaks
+// through the library's proto package, whose higher layer can neither follow events nor report a lost server.
+type pulse struct {
+	proto.Client
+	net.Conn
+	changed chan struct{}
+	lost    chan struct{} // closed when the client's reader has stopped
+
+	sink   string // whose monitor the stream records, or "" before there is one
+	stream uint32
+}
+
+// Record is Linux's Recorder.
+func Record(ctx context.Context, deliver func(samples []int16)) error {
+	conn, err := dialPulse(ctx)
+	if err != nil {
+		return fmt.Errorf("no PulseAudio or PipeWire sound server answers: %w", err)
+	}
+	p := &pulse{Conn: conn, changed: make(chan struct{}, 1), lost: make(chan struct{})}
+	p.Callback = p.handler(deliver)
+	p.SetTimeout(5 * time.Second)
+	p.Open(p)
+	defer func() { <-p.lost }()
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	for err = p.greet(); err == nil; {
+		if err = p.follow(); err != nil {
+			break
+		}
+		select {
+		case <-p.changed:
+		case <-p.lost:
+			err = errors.New("it has gone")
+		}
+	}
+	return fmt.Errorf("cannot record from the sound server: %w", err)
+}
+
+func dialPulse(ctx context.Context) (net.Conn, error) {
+	address := cmp.Or(os.Getenv("PULSE_SERVER"), filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), "pulse", "native"))
+	if remote, ok := strings.CutPrefix(address, "tcp:"); ok {
+		return new(net.Dialer).DialContext(ctx, "tcp", remote)
+	}
+	return new(net.Dialer).DialContext(ctx, "unix", strings.TrimPrefix(address, "unix:"))
+}
+
+// Read is the client's way to the socket. It reads no more after an error, and reports only some.
+func (p *pulse) Read(buffer []byte) (int, error) {
+	n, err := p.Conn.Read(buffer)
+	if err != nil {
+		select {
+		case <-p.lost:
+		default:
+			close(p.lost)
+		}
+	}
+	return n, err
+}
+
+func (p *pulse) handler(deliver func([]int16)) func(any) {
+	var samples []int16
+	return func(message any) {
+		switch message := message.(type) {
+		case *proto.DataPacket:
+			samples = slices.Grow(samples[:0], len(message.Data)/2)[:len(message.Data)/2]
+			_, _ = binary.Decode(message.Data, binary.LittleEndian, samples) // sized to fit
+			if len(samples) > 0 {
+				deliver(samples)
+			}
+		case *proto.RecordStreamKilled: // its sink was unplugged
+			p.Close()
+		case *proto.SubscribeEvent:
+			select {
+			case p.changed <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+func (p *pulse) greet() error {
+	config, _ := os.UserConfigDir()
+	cookie, err := os.ReadFile(cmp.Or(os.Getenv("PULSE_COOKIE"), filepath.Join(config, "pulse", "cookie")))
+	if err != nil {
+		cookie = make([]byte, 256) // PipeWire has none, and takes any
+	}
+	var server proto.AuthReply
+	if err := p.Request(&proto.Auth{Version: p.Version(), Cookie: cookie}, &server); err != nil {
+		return err
+	}
+	p.SetVersion(server.Version)
+	name := proto.PropList{"application.name": proto.PropListString("Porthole")}
+	if err := p.Request(&proto.SetClientName{Props: name}, &proto.SetClientNameReply{}); err != nil {
+		return err
+	}
+	return p.Request(&proto.Subscribe{Mask: proto.SubscriptionMaskSinkInput | proto.SubscriptionMaskServer}, nil)
+}
+
+// follow keeps the stream on the default sink, and corked while no program plays, so that silence wakes nobody.
+func (p *pulse) follow() error {
+	var server proto.GetServerInfoReply
+	var players proto.GetSinkInputInfoListReply
+	if err := errors.Join(p.Request(&proto.GetServerInfo{}, &server), p.Request(&proto.GetSinkInputInfoList{}, &players)); err != nil {
+		return err
+	}
+	if server.DefaultSinkName == "" {
+		return errors.New("it has no output")
+	}
+	if server.DefaultSinkName != p.sink {
+		if err := p.moveTo(server.DefaultSinkName); err != nil {
+			return err
+		}
+	}
+	playing := slices.ContainsFunc(players, func(player *proto.GetSinkInputInfoReply) bool { return !player.Corked })
+	return p.Request(&proto.CorkRecordStream{StreamIndex: p.stream, Corked: !playing}, nil)
+}
+
+func (p *pulse) moveTo(sink string) error {
+	if p.sink != "" {
+		if err := p.Request(&proto.DeleteRecordStream{StreamIndex: p.stream}, nil); err != nil {
+			return err
+		}
+	}
+	var made proto.CreateRecordStreamReply
+	err := p.Request(&proto.CreateRecordStream{
+		SampleSpec:  proto.SampleSpec{Format: proto.FormatInt16LE, Channels: Channels, Rate: Rate},
+		ChannelMap:  proto.ChannelMap{proto.ChannelLeft, proto.ChannelRight},
+		SourceIndex: proto.Undefined, SourceName: sink + ".monitor", DirectOnInputIndex: proto.Undefined,
+		BufferMaxLength: backlog * fragment, BufferFragSize: fragment, AdjustLatency: true, Corked: true,
+		NoMove:         true, // or the server would move it to the microphone when the sink goes
+		ChannelVolumes: proto.ChannelVolumes{uint32(proto.VolumeNorm), uint32(proto.VolumeNorm)},
+		Properties:     proto.PropList{"media.name": proto.PropListString("Sound for viewers")},
+	}, &made)
+	p.sink, p.stream = sink, made.StreamIndex
+	return err
+}

@@ -54,11 +54,13 @@ type Feed struct {
 	viewer       Viewer
 	outbox       *outbox.Outbox
 	sceneChanged chan struct{}
+	spareTimer   *time.Timer // wakes the sender when Spare may have room
 
 	mu            sync.Mutex
 	pacer         pace.Pacer
 	rest          []byte // of the packet being sent
 	awaited       bool   // the capture loop has work for this feed once its link is free
+	spareWanted   bool
 	wishes        wishes
 	scene         Scene
 	frames, bytes uint64
@@ -94,13 +96,38 @@ func (f *Feed) Next() (chunk []byte, last, ok bool) {
 	return chunk, len(f.rest) == 0, true
 }
 
+// Spare returns how many of want bytes of other data, such as a file's, may be sent now without holding up the picture.
+// They count as one chunk, which the viewer must acknowledge in its turn. After a zero, wait for Ready.
+func (f *Feed) Spare(want int) int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	// Half the picture's lead, so that a waiting update always finds the link free first.
+	if wait := f.pacer.Busy(now) - lead/2; wait > 0 || f.backlog() || !f.pacer.Open(now) {
+		f.spareTimer.Reset(max(wait, lead/4))
+		if f.pacer.Stalled(now) {
+			f.spareTimer.Stop() // the next acknowledgement wakes the sender
+		}
+		f.spareWanted = true
+		return 0
+	}
+	n := min(want, f.pacer.ChunkSize())
+	if n > 0 {
+		f.pacer.Sent(now, n)
+	}
+	return n
+}
+
 func (f *Feed) backlog() bool { return len(f.rest) > 0 || f.outbox.Counts().Queued > 0 }
 
-// carryOn wakes the sender if there is more to send, or else the capture loop if it is waiting for this link.
+// carryOn wakes the sender if there is more to send, and the capture loop if it is waiting for this link.
 func (f *Feed) carryOn() {
-	if f.backlog() {
+	backlog := f.backlog()
+	if backlog || f.spareWanted {
+		f.spareWanted = false
 		f.outbox.Wake()
-	} else if f.awaited {
+	}
+	if !backlog && f.awaited {
 		f.awaited = false
 		f.pipeline.poke()
 	}

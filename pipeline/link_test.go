@@ -110,6 +110,7 @@ type link struct {
 	rate    float64 // bytes a second
 	free    time.Time
 	worst   time.Duration // the longest that a chunk took to pass the bottleneck
+	file    int           // bytes to send beside the picture
 	stalled bool
 	owed    int // acknowledgements held up by a stall
 }
@@ -121,8 +122,15 @@ func watch(t *testing.T, p *pipeline.Pipeline, rate float64, roundTrip time.Dura
 	background(t, func(ctx context.Context) {
 		defer close(acks)
 		for ctx.Err() == nil {
-			chunk, _, ok := l.Next()
-			if !ok {
+			chunk, _, _ := l.Next()
+			size := len(chunk)
+			l.set(func() {
+				if size == 0 && l.file > 0 {
+					size = l.Spare(l.file)
+					l.file -= size
+				}
+			})
+			if size == 0 {
 				select {
 				case <-l.Ready():
 				case <-ctx.Done():
@@ -130,7 +138,7 @@ func watch(t *testing.T, p *pipeline.Pipeline, rate float64, roundTrip time.Dura
 				continue
 			}
 			l.mu.Lock()
-			l.free = time.Now().Add(max(time.Until(l.free), 0) + time.Duration(float64(len(chunk)+24)/l.rate*float64(time.Second)))
+			l.free = time.Now().Add(max(time.Until(l.free), 0) + time.Duration(float64(size+24)/l.rate*float64(time.Second)))
 			l.worst = max(l.worst, time.Until(l.free))
 			acks <- l.free.Add(roundTrip)
 			l.mu.Unlock()

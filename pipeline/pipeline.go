@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"porthole/pipeline/capture"
 	"porthole/pipeline/outbox"
@@ -57,6 +58,7 @@ func (p *Pipeline) Watch(viewer Viewer) *Feed {
 		pipeline: p, viewer: viewer, outbox: outbox.New(p.options.QueueMax), sceneChanged: make(chan struct{}, 1),
 		wishes: wishes{monitor: AllMonitors}, scene: Scene{Monitor: AllMonitors},
 	}
+	f.spareTimer = time.AfterFunc(0, f.outbox.Wake)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.feeds = append(slices.Clip(p.feeds), f)

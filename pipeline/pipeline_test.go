@@ -80,6 +80,21 @@ func TestSharpeningFillsTheLinkYetLetsFreshUpdatesPass(t *testing.T) {
 	})
 }
 
+func TestFileFillsTheLinkYetLetsThePicturePass(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const rate, size = 2.5e6, 20_000_000
+		s := newStage()
+		l := watch(t, run(t, s.open), rate, 40*ms)
+		l.set(func() { l.file = size })
+		fps, _, worst := l.measure(4*time.Second, 30, s.blink)
+		l.set(func() {
+			if share := float64(size-l.file) / 4 / rate; fps < 29 || share < 0.9 || worst > 20*ms {
+				t.Errorf("%.0f fps, the file has %.2f of the link, and waits of up to %v", fps, share, worst)
+			}
+		})
+	})
+}
+
 func TestStalledViewerDropsHealsAndHoldsUpNobody(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newStage()

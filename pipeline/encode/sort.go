@@ -7,8 +7,8 @@ import (
 	"porthole/pipeline/frame"
 )
 
-// A photograph smaller than this costs less exactly than the tables at the head of a JPEG file.
-const minPhoto = 512
+// A photograph smaller than this costs less exactly than as a JPEG file, with its tables, and its sharpening later.
+const minPhoto = frame.Tile * frame.Tile / 2
 
 // sort divides the pieces among the coders, and marks the tiles of those that go lossy.
 func (e *Encoder) sort(screen *frame.Image, pieces []piece, now time.Time, budget Budget) (texts, shades, photos []piece) {

@@ -86,6 +86,10 @@ addEventListener('online', () => document.body.dataset.state === 'reconnecting' 
 // Another link to the same relay differs only in its fragment, for which a browser loads nothing.
 addEventListener('hashchange', () => location.reload());
 
+// A browser may freeze a page that the user has left, with its connection open, in case they come back.
+addEventListener('pagehide', () => worker.terminate());
+addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
+
 showNotice('connecting', 'connecting');
 const canvas = screen.canvas.transferControlToOffscreen();
 tell({ type: 'start', canvas, url: location.href, about }, [canvas]);

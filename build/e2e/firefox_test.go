@@ -38,7 +38,7 @@ func TestFirefoxShowsAndControls(t *testing.T) {
 		rig.EventuallyNil(t, func() error { return d.Pixels().Sub(shown).Differs(c.Pixels()) })
 	}
 	d.Move(shown.Min.Add(image.Pt(30, 40)))
-	for _, button := range []byte{1, 3, 5, 8} {
+	for _, button := range []byte{1, 2, 3, 5} {
 		d.Button(button, true)
 		d.Button(button, false)
 		c.expectAt(button, image.Pt(30, 40), 0)

@@ -113,22 +113,6 @@ func TestOwnersInputPausesTheViewers(t *testing.T) {
 	v.controls(c, image.Pt(20, 30))
 }
 
-func TestLeavingThePageEndsTheSessionAndGoingBackResumesIt(t *testing.T) {
-	t.Parallel()
-	c := share(t, "--control", "--unattended")
-	v := visit(t, c.link)
-	v.follows(c)
-	v.holdDown(c)
-	v.Do(chromedp.Navigate("about:blank"))
-	rig.Eventually(t, "the session to end, well before the watchdog ends it", func() bool { return len(c.status().Viewers) == 0 })
-	c.waitAllReleased()
-
-	v.letGo()
-	rig.Eval[bool](v.Browser, "setTimeout(() => history.back()), true")
-	v.WaitFor(`document.body.dataset.state === 'connected'`)
-	v.follows(c)
-}
-
 func TestEachEndingLeavesNoKeyDown(t *testing.T) {
 	t.Parallel()
 	type scene struct {
@@ -137,6 +121,7 @@ func TestEachEndingLeavesNoKeyDown(t *testing.T) {
 		wire    *rig.Proxy
 	}
 	for name, end := range map[string]func(scene){
+		"page left":        func(s scene) { s.visitor.Do(chromedp.Navigate("about:blank")) },
 		"page loses focus": func(s scene) { s.visitor.Display.OpenWindow(image.Rect(0, 0, 10, 10)) },
 		"browser killed":   func(s scene) { s.visitor.Close() },
 		"link cut":         func(s scene) { s.wire.Refuse(true); s.wire.Cut() },

@@ -114,6 +114,34 @@ func TestTextArrivesUnderAnyLayoutAndLeavesItAsItWas(t *testing.T) {
 	}
 }
 
+// Chromium reads the layout and the wheel in its own way, not through Xlib as xterm does.
+func TestTextAndScrollingArriveInABrowser(t *testing.T) {
+	browser := rig.StartHeadedBrowser(t, 640, 480)
+	browser.Open("data:text/html,<body style='height:9999px'><textarea autofocus></textarea>")
+	browser.WaitFor("document.hasFocus() && document.activeElement.tagName === 'TEXTAREA'")
+	d := &desk{Display: browser.Display, t: t}
+	t.Setenv("DISPLAY", d.Name)
+	d.Run("setxkbmap", "de")
+	d.start()
+	text := []rune("ñ@€{Yü\n🙂")
+	for i := range rune(100) {
+		text = append(text, '一'+i)
+	}
+	d.hand.Type(t.Context(), text)
+	rig.EventuallyNil(t, func() error {
+		if got := rig.Eval[string](browser, "document.activeElement.value"); got != string(text) {
+			return fmt.Errorf("the browser got %q, want %q", got, string(text))
+		}
+		return nil
+	})
+
+	d.hand.Point(image.Pt(400, 300), 0)
+	for range 100 {
+		d.hand.Scroll(image.Pt(0, 2))
+	}
+	browser.WaitFor("scrollY >= 160 && scrollY <= 240")
+}
+
 func changedLines(before, after string) (changed []string) {
 	for line := range strings.Lines(after) {
 		if !strings.Contains(before, line) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"net"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"porthole/app/input"
+	"porthole/assets"
 	"porthole/build/rig"
 	"porthole/pipeline"
 	"porthole/pipeline/capture"
@@ -244,6 +246,25 @@ func TestPongOvertakesThePicture(t *testing.T) {
 		}
 		if chunks > 1 {
 			t.Fatalf("%d chunks came before the pong; only one can have been under way", chunks)
+		}
+	}
+}
+
+func TestViewerHasWordsForEveryReasonAndMode(t *testing.T) {
+	file, err := fs.ReadFile(assets.Viewer, "messages/viewer.en.json")
+	rig.Check(t, "reading the messages", err)
+	var words map[string]string
+	rig.Check(t, "parsing the messages", json.Unmarshal(file, &words))
+	var keys []string
+	for _, reason := range []Reason{Refused, Unanswered, Stopped, Removed, Revoked, Expired, Used, Replaced, Incompatible, Full, SharingOff, ShutDown} {
+		keys = append(keys, string(reason)+".title", string(reason)+".text")
+	}
+	for _, mode := range []input.Mode{input.Off, input.Unavailable, input.Approval, input.LocalInput, input.Live} {
+		keys = append(keys, "input."+string(mode))
+	}
+	for _, key := range keys {
+		if words[key] == "" {
+			t.Errorf("the viewer has no words for %s", key)
 		}
 	}
 }

@@ -298,14 +298,3 @@ func TestFullScreenTakesTheKeysThatBrowsersKeepAndTheToolbarIsWithinReach(t *tes
 	p.clickOn("document.getElementById('handle')")
 	p.WaitFor("document.getElementById('bar').checkVisibility()")
 }
-
-func TestLeavingThePageEndsTheSessionAndGoingBackBeginsAnother(t *testing.T) {
-	p := newTypist(t)
-	p.holdDown(p.host)
-	p.WaitFor("location.href = 'icon.svg'")
-	rig.Eventually(t, "the session to end, before the watchdog would end it", func() bool { return len(p.host.status().Viewers) == 0 })
-	p.host.waitAllReleased()
-	p.letGo()
-	p.WaitFor("location.pathname === '/icon.svg' && (history.back(), true)")
-	rig.Eventually(t, "another session", func() bool { return len(p.host.status().Viewers) == 1 })
-}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"regexp"
 	"slices"
 	"strconv"
 	"testing"
@@ -187,4 +188,15 @@ func TestHostsCursorIsTheViewersOwnAndIsDrawnForAViewerWhoOnlyWatches(t *testing
 	v.Open(c.command("link", "create", "--unattended"))
 	v.waitPage("state", "connected")
 	seesPointerAt(400, 300)
+}
+
+func TestFiguresShowOnRequest(t *testing.T) {
+	v, c := inControl(t)
+	v.WaitFor("!document.getElementById('figures').checkVisibility()")
+	v.choose("view", "Show connection figures")
+	moving := regexp.MustCompile(`[1-9]\d* fps · [1-9][\d.]* [kM]bit/s · \d+ ms`)
+	rig.Eventually(t, "figures for a moving picture", func() bool {
+		c.repaint()
+		return moving.MatchString(v.Text())
+	})
 }

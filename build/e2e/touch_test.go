@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -62,6 +63,13 @@ func TestFingersClickDragScrollAndZoom(t *testing.T) {
 	v.withClockStopped()
 	v.tap(on(100, 50))
 	c.expectAt(1, image.Pt(100, 50), 0)
+
+	later := float64(time.Now().Unix() + 60)
+	for i, x := range []int{200, 203} { // a double tap, whose second finger lands a little off
+		v.devtools("Input.dispatchTouchEvent", fields{"type": "touchStart", "touchPoints": []fields{{"x": x, "y": 300}}})
+		v.devtools("Input.dispatchTouchEvent", fields{"type": "touchEnd", "touchPoints": []fields{}, "timestamp": later + float64(i)/10})
+		c.expectAt(1, image.Pt(400, 112), 0)
+	}
 
 	v.stroke(func(step int) []image.Point { return []image.Point{on(200+30*step, 300)} })
 	c.expectAt(1, image.Pt(200, 300), 0)

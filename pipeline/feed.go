@@ -10,7 +10,7 @@ import (
 	"porthole/pipeline/pace"
 )
 
-// AllMonitors, given to Show, shows the whole desktop.
+// AllMonitors is the choice of the whole desktop.
 const AllMonitors = -1
 
 // Viewer is what a viewer can do.

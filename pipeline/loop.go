@@ -173,7 +173,7 @@ func (l *loop) report(err error) {
 	repeated := l.lastError == err.Error()
 	l.errors, l.lastError = l.errors+1, err.Error()
 	l.mu.Unlock()
-	if panicked, ok := errors.AsType[*workers.Panic](err); ok && !repeated {
+	if panicked, ok := errors.AsType[*workers.PanicError](err); ok && !repeated {
 		l.options.Log.Error("a frame failed", "error", err, "stack", string(panicked.Stack))
 	} else if !repeated {
 		l.options.Log.Error("a frame failed", "error", err)

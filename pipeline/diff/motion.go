@@ -15,16 +15,15 @@ const (
 	tableBits  = 13
 	voteBits   = 10
 	// Repeated words find false twins, but rarely this many at one offset.
-	minVotes, sureVotes = 3, 16
+	minVotes, sureVotes = 3, 10
 	manyParts           = 48
-	// A pattern that matches everywhere says nothing about motion and must not cost time everywhere.
-	maxHitsPerAnchor = 6
 )
 
 type anchor struct {
-	key  uint32
-	x, y uint16
-	hits uint8
+	key   uint32
+	x, y  uint16
+	hits  uint8
+	shift image.Point // to its twin
 }
 
 type vote struct {
@@ -69,8 +68,6 @@ func (f *Finder) search(now, before *frame.Image, parts []image.Rectangle, ancho
 	if len(f.anchors) < minVotes {
 		return shift, 0
 	}
-	clear(f.votes[:])
-	var best vote
 	step := min(max(len(f.anchors)/40, 1), maxRowStep)
 	for y := area.Min.Y; y < area.Max.Y; y += step {
 		row := before.Row(y, area.Min.X, min(area.Max.X+anchorLength, before.Rect.Max.X))
@@ -85,13 +82,21 @@ func (f *Finder) search(now, before *frame.Image, parts []image.Rectangle, ancho
 				continue
 			}
 			a := &f.anchors[n-1]
-			if a.key != k || a.hits == maxHitsPerAnchor || !frame.Same(run[:], now.Row(int(a.y), int(a.x), int(a.x)+anchorLength)) {
+			if a.key != k || a.hits > 1 || !frame.Same(run[:], now.Row(int(a.y), int(a.x), int(a.x)+anchorLength)) {
 				continue
 			}
-			a.hits++
-			if v := f.cast(image.Pt(area.Min.X+i-int(a.x), y-int(a.y))); v.count > best.count {
-				best = v
-			}
+			a.hits, a.shift = a.hits+1, image.Pt(area.Min.X+i-int(a.x), y-int(a.y))
+		}
+	}
+	clear(f.votes[:])
+	var best vote
+	for _, a := range f.anchors {
+		// An anchor with several twins lies on a pattern, which says nothing about motion.
+		if a.hits != 1 {
+			continue
+		}
+		if v := f.cast(a.shift); v.count > best.count {
+			best = v
 		}
 	}
 	return best.shift, best.count

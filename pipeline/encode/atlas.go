@@ -9,8 +9,10 @@ import (
 	"porthole/pipeline/wire"
 )
 
-// JPEG codes squares of this side.
-const block = 16
+// blocks widens r to the squares of 16 pixels that JPEG and VP8 code.
+func blocks(r image.Rectangle) image.Rectangle {
+	return image.Rect(r.Min.X&^15, r.Min.Y&^15, (r.Max.X+15)&^15, (r.Max.Y+15)&^15)
+}
 
 // atlas packs pieces into one picture, each in a cell of its own at the place that it has in its tile.
 type atlas struct {
@@ -65,8 +67,7 @@ func (a *atlas) pad(cell, piece image.Rectangle) {
 	}
 	m := &a.image
 	// One pixel more, because decoders blend the colours of neighbouring blocks.
-	reach := piece.Inset(-1)
-	reach = image.Rect(reach.Min.X&^(block-1), reach.Min.Y&^(block-1), (reach.Max.X+block-1)&^(block-1), (reach.Max.Y+block-1)&^(block-1)).Intersect(cell)
+	reach := blocks(piece.Inset(-1)).Intersect(cell)
 	for y := piece.Min.Y; y < piece.Max.Y; y++ {
 		row := m.Row(y, piece.Min.X, piece.Max.X)
 		a.fill(image.Rect(reach.Min.X, y, piece.Min.X, y+1), row[0])

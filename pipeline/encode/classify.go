@@ -23,14 +23,18 @@ const (
 
 // classify judges r by how far its pixels are from their nearest neighbour, left or above.
 // Letters jump from flat paper; gradients creep; photographs make steps of every size.
-func classify(img *frame.Image, r image.Rectangle) kind {
+func classify(img *frame.Image, r image.Rectangle) kind { return judge(img, r, 12) }
+
+// judge is classify on a sample of about so many rows.
+func judge(img *frame.Image, r image.Rectangle, rows int) kind {
 	const creep, jump = 2, 24
 	if r.Dx() < 2 || r.Dy() < 2 {
 		return calm
 	}
 	var total, tiny, medium, big, edges int
 	// An odd step does not fall in time with lines of text or dither.
-	for y := r.Min.Y + 1; y < r.Max.Y; y += 1 + r.Dy()/24*2 {
+	step := r.Dy()/rows | 1
+	for y := r.Min.Y + 1 + step/2; y < r.Max.Y; y += step {
 		row := img.Row(y, r.Min.X, r.Max.X)
 		above := img.Row(y-1, r.Min.X, r.Max.X)[:len(row)]
 		total += len(row) / 2
@@ -39,15 +43,15 @@ func classify(img *frame.Image, r image.Rectangle) kind {
 		}
 		// Half of the pixels, in a different half of each row.
 		for x := 1 + y&1; x < len(row); x += 2 {
-			if row[x] == row[x-1] && row[x] == above[x] {
+			if (row[x]^row[x-1])|(row[x]^above[x]) == 0 {
 				continue
 			}
 			across, down := distance(row[x], row[x-1]), distance(row[x], above[x])
-			step := min(across, down)
+			near := min(across, down)
 			edges += count(max(across, down) > 4*jump)
-			tiny += count(step > 0)
-			medium += count(step > creep)
-			big += count(step > jump)
+			tiny += count(near > 0)
+			medium += count(near > creep)
+			big += count(near > jump)
 		}
 	}
 	tiny, medium = tiny-medium, medium-big

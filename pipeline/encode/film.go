@@ -17,12 +17,12 @@ const (
 	minFilmArea = 128 * 128
 	frameTime   = time.Second / 30
 	// The share of the link that a film may take. The rest keeps queues short.
-	filmShare = 0.7
+	filmShare = 0.78
 	// Six steps of VP8's quantizer change a frame's size by about a third.
 	stepsPerDoubling = 13
 	finestQuantizer  = 8
-	// Here a key frame is about as large as the best JPEG.
-	keyQuantizer = 16
+	// Here a key frame is about half as large as the best JPEG.
+	keyQuantizer = 26
 	// Exact coding that costs more bytes per pixel than this, frame after frame, is coding a cartoon and not text.
 	cartoonDensity = 0.12
 )
@@ -47,18 +47,32 @@ type film struct {
 
 func (f *film) playing(now time.Time) bool { return f.streak > 0 && now.Sub(f.seen) < filmGap }
 
+// holds reports whether p lies where a photograph has just been.
+func (f *film) holds(p *piece, now time.Time) bool { return now.Sub(f.seen) < filmGap && p.In(f.area) }
+
 // observe notes an update with so many pixels of photograph inside bounds.
 func (f *film) observe(grid frame.Grid, bounds image.Rectangle, area int, now time.Time) {
 	if area < minFilmArea || area < frame.Area(bounds)/4 {
 		return
 	}
-	bounds = grid.Rect(grid.At(bounds.Min)).Union(grid.Rect(grid.At(bounds.Max.Sub(image.Pt(1, 1)))))
+	bounds = blocks(bounds).Intersect(grid.Bounds)
 	if now.Sub(f.seen) < filmGap && frame.Area(bounds.Intersect(f.area)) > frame.Area(bounds)/2 {
 		f.area, f.streak = f.area.Union(bounds), f.streak+1
 	} else {
 		f.area, f.streak = bounds, 0
 	}
 	f.seen = now
+}
+
+// moved ends a film that has turned out to be a still picture in motion.
+func (f *film) moved(rects []image.Rectangle) {
+	inside := 0
+	for _, r := range rects {
+		inside += frame.Area(r.Intersect(f.area))
+	}
+	if inside > frame.Area(f.area)/4 {
+		f.streak, f.seen = 0, time.Time{}
+	}
 }
 
 // wantsVideo reports whether a frame of so many bytes as JPEG should go as video. It is slower to leave video than to enter it.
@@ -111,7 +125,7 @@ func (e *Encoder) startVideo(screen *frame.Image, pieces []piece, now time.Time,
 			if f.video, err = vp8.New(area.Size()); err != nil {
 				return frame, err
 			}
-			// Start where the key frame takes the time of two.
+			// Start where the key frame takes about the time of any other.
 			f.videoArea, f.quantizer = area, keyQuantizer+stepsPerDoubling*math.Log2(float64(areaOf(pieces))*e.photos.density/(2*target))
 		}
 		f.quantizer = min(max(f.quantizer, finestQuantizer), vp8.MaxQuantizer)

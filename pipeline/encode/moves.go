@@ -16,33 +16,27 @@ const (
 	minMoved = 2 * frame.Tile * frame.Tile
 	// So many pieces are tried before a shift is believed.
 	trials = 24
-	// After fruitless searches, as in a film, up to this many updates go without one.
-	maxRest = 3
+	// The last shift is used again, unsearched, if it explains this share. A patterned ground alone explains much at a wrong shift.
+	convincing = 0.75
+	// A film is searched in one frame of so many, in case it is really a photograph being moved.
+	filmSearches = 8
 )
 
 type motion struct {
-	finder   diff.Finder
-	last     image.Point
-	failures int
-	rest     int
-	searched time.Time
-	moved    []image.Rectangle
-	blurred  []image.Rectangle
+	finder  diff.Finder
+	last    image.Point
+	moved   []image.Rectangle
+	blurred []image.Rectangle
 }
 
 // move has the viewer copy what only moved, and returns the pieces that are left.
 func (e *Encoder) move(p *wire.Packet, screen *frame.Image, pieces []piece, now time.Time) []piece {
-	m := &e.motion
-	if now.Sub(m.searched) > settled {
-		m.failures, m.rest = 0, 0
-	}
-	m.searched = now
 	for round := range maxShifts {
 		// What a first shift leaves is mostly the new strip: look further only if that is large.
 		if area := areaOf(pieces); area < minMoved || round > 0 && area < 24*minMoved {
 			break
 		}
-		shift, ok := e.search(screen, pieces, round)
+		shift, ok := e.search(screen, pieces, round, now)
 		if !ok {
 			break
 		}
@@ -51,29 +45,21 @@ func (e *Encoder) move(p *wire.Packet, screen *frame.Image, pieces []piece, now 
 	return pieces
 }
 
-func (e *Encoder) search(screen *frame.Image, pieces []piece, round int) (image.Point, bool) {
+func (e *Encoder) search(screen *frame.Image, pieces []piece, round int, now time.Time) (image.Point, bool) {
 	m := &e.motion
-	if round == 0 && m.last != (image.Point{}) && e.matches(screen, pieces, m.last) > trials/3 {
+	if round == 0 && m.last != (image.Point{}) && e.explained(screen, pieces, m.last) > convincing {
 		return m.last, true
 	}
-	if m.rest > 0 {
-		m.rest--
-		return image.Point{}, false
-	}
+	everywhere := e.film.streak < filmSearches || e.film.streak%filmSearches == 0
 	e.rects = e.rects[:0]
-	for _, piece := range pieces {
-		e.rects = append(e.rects, piece.Rectangle)
+	for i := range pieces {
+		if everywhere || !e.film.holds(&pieces[i], now) {
+			e.rects = append(e.rects, pieces[i].Rectangle)
+		}
 	}
 	shift, ok := m.finder.Find(screen, &e.shown, e.rects)
-	ok = ok && e.matches(screen, pieces, shift) > 0
-	switch {
-	case round > 0:
-	case ok:
-		m.last, m.failures = shift, 0
-	default:
-		// Only a stream of photographs is spared the search: text that is not found costs more than looking.
-		m.failures++
-		m.rest = min(m.failures/4, e.film.streak, maxRest)
+	if ok = ok && e.explained(screen, pieces, shift) > 0; ok && round == 0 {
+		m.last = shift
 	}
 	return shift, ok
 }
@@ -83,19 +69,19 @@ func (e *Encoder) source(r image.Rectangle, shift image.Point) image.Rectangle {
 	return r.Intersect(e.grid.Bounds.Sub(shift))
 }
 
-// matches counts, out of a sample of the pieces, those with a half that shift explains and that is not blank.
-func (e *Encoder) matches(screen *frame.Image, pieces []piece, shift image.Point) (n int) {
+// explained returns the share that shift explains of a sample of the pieces, taken in halves and without the blank ones.
+func (e *Encoder) explained(screen *frame.Image, pieces []piece, shift image.Point) float64 {
+	tried, matched := 0, 0
 	for i := 0; i < len(pieces); i += len(pieces)/trials | 1 {
 		r := e.source(pieces[i].Rectangle, shift)
 		middle := (r.Min.Y + r.Max.Y) / 2
 		for _, half := range [...]image.Rectangle{{r.Min, image.Pt(r.Max.X, middle)}, {image.Pt(r.Min.X, middle), r.Max}} {
-			if half.Dy() >= frame.Tile/4 && diff.Equal(screen, &e.shown, half, shift) && !screen.Flat(half) {
-				n++
-				break
+			if half.Dy() >= frame.Tile/8 && !screen.Flat(half) {
+				tried, matched = tried+1, matched+count(diff.Equal(screen, &e.shown, half, shift))
 			}
 		}
 	}
-	return n
+	return float64(matched) / float64(max(tried, 1))
 }
 
 // shift peels from each piece the edges that shift explains, and writes them as one operation.
@@ -123,6 +109,7 @@ func (e *Encoder) shift(p *wire.Packet, screen *frame.Image, pieces []piece, shi
 	if len(m.moved) == 0 {
 		return left
 	}
+	e.film.moved(m.moved)
 	m.moved = frame.Merge(m.moved)
 	// Within a row the viewer copies in this order, which reads each pixel before it is painted over.
 	slices.SortFunc(m.moved, func(a, b image.Rectangle) int { return (a.Min.X - b.Min.X) * shift.X })

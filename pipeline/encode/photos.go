@@ -24,7 +24,7 @@ const (
 var qualities = [...]struct {
 	setting int
 	size    float64
-}{{70, 1}, {55, 0.82}, {40, 0.7}, {25, 0.58}, {15, 0.48}}
+}{{62, 1}, {50, 0.88}, {40, 0.79}, {25, 0.66}, {15, 0.55}}
 
 // fair indexes the lowest quality at which a film still looks good.
 const fair = 2

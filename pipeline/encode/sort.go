@@ -16,9 +16,11 @@ func (e *Encoder) sort(screen *frame.Image, pieces []piece, now time.Time, budge
 	costly := e.film.costly(now, budget.Rate)
 	for i := range pieces {
 		p := &pieces[i]
-		p.kind = classify(screen, p.Rectangle)
-		if costly && p.In(e.film.busy) {
+		// Inside a film, a glance that finds a photograph again is enough.
+		if costly && p.In(e.film.busy) || e.film.holds(p, now) && e.lossy.Has(p.tile) && judge(screen, p.Rectangle, 3) == photo {
 			p.kind = photo
+		} else {
+			p.kind = classify(screen, p.Rectangle)
 		}
 		area[p.kind] += frame.Area(p.Rectangle)
 		e.tiles[p.tile].lossy = p.kind == photo
@@ -47,15 +49,16 @@ func (e *Encoder) sort(screen *frame.Image, pieces []piece, now time.Time, budge
 
 // amidPhoto reports whether a doubtful piece lies in a playing film or among photographs.
 func (e *Encoder) amidPhoto(p *piece, now time.Time) bool {
-	if e.film.playing(now) && p.In(e.film.area) {
+	if e.film.holds(p, now) {
 		return true
 	}
-	if p.kind != faint {
-		return false // paper beside a picture is still paper, and a caption on it still text
+	if p.kind == shaded {
+		return false // a caption on a picture is still text
 	}
 	n := 0
 	for t := range e.grid.Pieces(e.grid.Rect(p.tile).Inset(-1)) {
 		n += count(e.tiles[t].lossy)
 	}
-	return n >= 2
+	// Paper along a picture's side has three such neighbours, and is still paper.
+	return n > 3 || n >= 2 && p.kind == faint
 }

@@ -72,14 +72,13 @@ func (s *studio) frame(after time.Duration, damage image.Rectangle) int {
 	return s.bytes - before
 }
 
-func (s *studio) sharpen() bool {
+func (s *studio) sharpen() {
 	if due := s.encoder.SharpenDue(s.now); s.encoder.Pending() || due.IsZero() || due.After(s.now) {
-		return false
+		return
 	}
 	p, err := s.encoder.Sharpen(s.now, s.budget.Rate)
 	rig.Check(s.tb, "sharpening", err)
 	s.put(p)
-	return true
 }
 
 // rest leaves the screen still until there is nothing more to send, and expects the viewer to be exact then.

@@ -53,7 +53,7 @@ type Job[T any] struct {
 	err   error
 }
 
-// Wait returns what the job's function returned, or a *Panic.
+// Wait returns what the job's function returned, or a *PanicError.
 func (j *Job[T]) Wait() (T, error) {
 	<-j.done
 	return j.value, j.err
@@ -101,17 +101,17 @@ func (p *Pool) Close() {
 	p.workers.Wait()
 }
 
-// Panic is a recovered panic.
-type Panic struct {
+// PanicError is a recovered panic.
+type PanicError struct {
 	Value any
 	Stack []byte
 }
 
-func (p *Panic) Error() string { return fmt.Sprintf("panic: %v", p.Value) }
+func (p *PanicError) Error() string { return fmt.Sprintf("panic: %v", p.Value) }
 
-// Recover, when deferred, turns a panic into a *Panic in err.
+// Recover turns a panic into a *PanicError in err. It must be deferred.
 func Recover(err *error) {
 	if v := recover(); v != nil {
-		*err = &Panic{v, debug.Stack()}
+		*err = &PanicError{v, debug.Stack()}
 	}
 }

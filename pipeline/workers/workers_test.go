@@ -59,7 +59,7 @@ func TestTwentyWorkersServeTenThousandRequestsThroughPanicsAndReuse(t *testing.T
 		}
 		for n, job := range jobs {
 			body, err := job.Wait()
-			if p, ok := errors.AsType[*workers.Panic](err); n%100 == 0 && (!ok || p.Value != n) {
+			if p, ok := errors.AsType[*workers.PanicError](err); n%100 == 0 && (!ok || p.Value != n) {
 				t.Fatalf("job %d panicked, but gave %v", n, err)
 			} else if n%100 != 0 && (err != nil || body != "echo "+strconv.Itoa(n)) {
 				t.Fatalf("job %d gave %q, %v", n, body, err)

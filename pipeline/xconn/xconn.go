@@ -67,8 +67,8 @@ func (e Event) String() string { return fmt.Sprintf("X event %d", e.Code()) }
 
 type extensionError []byte
 
-func (e extensionError) SequenceId() uint16 { return xgb.Get16(e[2:]) } //nolint:revive,staticcheck // xgb's interface
-func (e extensionError) BadId() uint32      { return xgb.Get32(e[4:]) } //nolint:revive,staticcheck // xgb's interface
+func (e extensionError) SequenceId() uint16 { return xgb.Get16(e[2:]) } //nolint:revive // xgb's interface
+func (e extensionError) BadId() uint32      { return xgb.Get32(e[4:]) } //nolint:revive // xgb's interface
 func (e extensionError) Error() string {
 	return fmt.Sprintf("X error %d on request %d.%d", e[1], e[10], xgb.Get16(e[8:]))
 }

@@ -20,9 +20,8 @@ const (
 )
 
 const (
-	indexBits   = 18
-	partialBits = 18
-	hashFactor  = 0x9e3779b1
+	indexBits  = 18
+	hashFactor = 0x9e3779b1
 )
 
 // An entry is a column's pixels, from the first that differs from the one above to the last that does.
@@ -38,7 +37,7 @@ type dictionary struct {
 	pixels  []uint32
 	whole   [1 << indexBits]uint32 // by hash: symbols, two to a bucket
 	// partial finds columns cut off by the edge of a window: by the hash of an entry's head or tail, its symbol and the pixels cut from its top.
-	partial [1 << partialBits]uint32
+	partial [1 << indexBits]uint32
 }
 
 func (d *dictionary) reset() {
@@ -62,10 +61,10 @@ func hash(column []uint32) (h uint32) {
 	return h
 }
 
-func slot(h uint32, bits int) uint32 { return (h ^ h>>15) * 0x85ebca6b >> (32 - bits) }
+func slot(h uint32) uint32 { return (h ^ h>>15) * 0x85ebca6b >> (32 - indexBits) }
 
 func (d *dictionary) find(column []uint32, h uint32) uint32 {
-	i := slot(h, indexBits) &^ 1
+	i := slot(h) &^ 1
 	for _, symbol := range d.whole[i : i+2] {
 		if symbol != noSymbol && slices.Equal(d.column(symbol), column) {
 			return symbol
@@ -76,7 +75,7 @@ func (d *dictionary) find(column []uint32, h uint32) uint32 {
 
 // findPart returns an entry that may begin or end with the column of hash h, and how many of its pixels lie above that.
 func (d *dictionary) findPart(h uint32) (symbol uint32, above int) {
-	found := d.partial[slot(h, partialBits)]
+	found := d.partial[slot(h)]
 	return found & (1<<symbolBits - 1), int(found >> symbolBits)
 }
 
@@ -84,12 +83,12 @@ func (d *dictionary) add(column []uint32, h uint32, lift int) uint32 {
 	symbol := uint32(len(d.entries))
 	d.entries = append(d.entries, entry{uint32(len(d.pixels)), uint8(len(column)), int8(lift)})
 	d.pixels = append(d.pixels, column...)
-	i := slot(h, indexBits) &^ 1
+	i := slot(h) &^ 1
 	d.whole[i], d.whole[i+1] = symbol, d.whole[i]
 
 	// Early entries are the common letters, so they keep their places.
 	claim := func(h uint32, above int) {
-		if s := &d.partial[slot(h, partialBits)]; *s == 0 {
+		if s := &d.partial[slot(h)]; *s == 0 {
 			*s = symbol | uint32(above)<<symbolBits
 		}
 	}

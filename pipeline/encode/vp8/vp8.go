@@ -26,7 +26,7 @@ static vpx_codec_err_t start(encoder *e, int width, int height, int threads) {
 	c->rc_end_usage = VPX_VBR;
 	if ((err = vpx_codec_enc_init(&e->codec, vpx_codec_vp8_cx(), c, 0))) return err;
 	// A negative speed is fixed; a positive one drifts with the machine's load.
-	return vpx_codec_control(&e->codec, VP8E_SET_CPUUSED, -12);
+	return vpx_codec_control(&e->codec, VP8E_SET_CPUUSED, -8);
 }
 
 static vpx_codec_err_t compress(encoder *e, unsigned char *planes, int quantizer, long long count, void **data, size_t *size) {
@@ -96,7 +96,7 @@ func (e *Encoder) Encode(m *frame.Image, quantizer int) (data []byte, key bool, 
 	}
 	var out unsafe.Pointer
 	var size C.size_t
-	if code := C.compress(e.c, (*C.uchar)(&e.planes[0]), C.int(quantizer), C.longlong(e.count), &out, &size); code != C.VPX_CODEC_OK {
+	if code := C.compress(e.c, (*C.uchar)(&e.planes[0]), C.int(quantizer), C.longlong(e.count), &out, &size); code != C.VPX_CODEC_OK { //nolint:gocritic // about code that cgo writes
 		return nil, false, failure(code)
 	}
 	e.count++
@@ -105,6 +105,6 @@ func (e *Encoder) Encode(m *frame.Image, quantizer int) (data []byte, key bool, 
 
 // Close frees the encoder.
 func (e *Encoder) Close() {
-	C.vpx_codec_destroy(&e.c.codec)
+	C.vpx_codec_destroy(&e.c.codec) //nolint:gocritic // about code that cgo writes
 	C.free(unsafe.Pointer(e.c))
 }

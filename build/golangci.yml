@@ -36,6 +36,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    gocritic:
+      # The first flags the code that cgo writes for a call, the second any test that three values are equal.
+      disabled-checks: [dupSubExpr, badCond]
     govet:
       enable: [nilness, unusedwrite]
     nolintlint:

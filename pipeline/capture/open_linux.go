@@ -1,14 +1,24 @@
 package capture
 
 import (
-	"errors"
 	"os"
+
+	"porthole/pipeline/wayland"
 )
 
-// Open opens the desktop of this login session.
+// Open opens the desktop of this login session. On Wayland it never falls back to X11, where only Xwayland would answer.
+// While a portal is asking the owner, or after they have declined, it fails and says so.
 func Open() (Source, error) {
-	if os.Getenv("WAYLAND_DISPLAY") != "" {
-		return nil, errors.New("this is a Wayland session, which cannot be captured")
+	if !wayland.InSession() {
+		return OpenX11(os.Getenv("DISPLAY"))
 	}
-	return OpenX11(os.Getenv("DISPLAY"))
+	conn, err := wayland.Dial()
+	if err != nil {
+		return nil, err
+	}
+	if conn.Offers(wayland.Screencopy) {
+		return openScreencopy(conn)
+	}
+	conn.Close()
+	return openScreenCast()
 }

@@ -1,0 +1,114 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"image"
+	"sync"
+	"time"
+
+	"porthole/pipeline/pipewire"
+	"porthole/pipeline/portal"
+)
+
+// streamStartTime allows for PipeWire's session manager, which links the streams, being slow to wake.
+const streamStartTime = 5 * time.Second
+
+// screenCast captures through the ScreenCast portal and PipeWire.
+type screenCast struct {
+	session                *portal.Session
+	receiver               *pipewire.Receiver
+	changed, cursorChanged signal
+	closed                 chan struct{}
+	watching               sync.WaitGroup
+	mosaic                 mosaic
+}
+
+func openScreenCast() (Source, error) {
+	if err := pipewire.Load(); err != nil { // before the owner is asked in vain
+		return nil, err
+	}
+	session, err := portal.Screen.Ask()
+	if err != nil {
+		return nil, err
+	}
+	s := &screenCast{session: session, changed: raised(), cursorChanged: raised(), closed: make(chan struct{})}
+	if err := s.receive(); err != nil {
+		session.Release()
+		return nil, err
+	}
+	s.watching.Go(func() {
+		select {
+		case <-session.Done():
+			s.changed.raise()
+		case <-s.closed:
+		}
+	})
+	return s, nil
+}
+
+func (s *screenCast) receive() error {
+	socket, err := s.session.OpenPipeWire()
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	s.receiver, err = pipewire.Receive(pipewire.Options{
+		Socket: socket, Nodes: s.session.Nodes, Changed: s.changed.raise, Reshaped: s.cursorChanged.raise,
+	})
+	return err
+}
+
+func (s *screenCast) Changed() <-chan struct{}       { return s.changed }
+func (s *screenCast) CursorChanged() <-chan struct{} { return s.cursorChanged }
+
+func (s *screenCast) Grab() (Update, error) {
+	if s.mosaic.update.Monitors == nil {
+		s.awaitPictures()
+	}
+	frames, err := s.receiver.Frames()
+	if err := cmp.Or(s.session.Err(), err); err != nil {
+		return Update{}, err
+	}
+	shots := make([]shot, len(frames))
+	for i, f := range frames {
+		monitor := s.session.Monitors[i]
+		if shots[i] = (shot{name: monitor.Name, corner: monitor.Area.Min, pixels: f.Pixels, damage: f.Damage}); f.Swapped {
+			shots[i].packing = xbgr
+		}
+	}
+	update := s.mosaic.assemble(shots)
+	if update.Monitors == nil {
+		return Update{}, errors.New("no picture comes through PipeWire: its session manager, such as WirePlumber, may not be running")
+	}
+	return update, nil
+}
+
+func (s *screenCast) awaitPictures() {
+	for timeout := time.After(streamStartTime); !s.receiver.Ready() && s.session.Err() == nil; {
+		select {
+		case <-s.changed:
+		case <-timeout:
+			return
+		}
+	}
+}
+
+func (s *screenCast) Cursor() (*Cursor, error) {
+	if c := s.receiver.Cursor(); c.Shape != nil {
+		return &Cursor{c.Shape, c.Hot}, nil
+	}
+	return nil, nil
+}
+
+func (s *screenCast) Pointer() (image.Point, error) {
+	c := s.receiver.Cursor()
+	return s.session.Monitors[c.Stream].Area.Min.Add(c.At), nil
+}
+
+func (s *screenCast) Close() {
+	close(s.closed)
+	s.watching.Wait()
+	s.receiver.Close()
+	s.session.Release()
+}

@@ -1,0 +1,242 @@
+// Package portal gets the owner's leave to see and to control a Wayland desktop from xdg-desktop-portal.
+//
+// The two are separate grants, so that a computer that is only watched holds no means of input,
+// and ending control does not interrupt the picture. Both callers retry a failure about once a
+// second; a Grant turns any amount of such asking into one dialog.
+package portal
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"porthole/pipeline/wayland"
+)
+
+const (
+	// lapse is how long a dialog, a refusal or an unused session outlasts the last asking.
+	lapse = 3 * time.Second
+	// promptly is how long Ask waits for a new attempt, which is enough for a remembered grant.
+	promptly = 1500 * time.Millisecond
+	// retryTime is the pause after a failure that was not the owner's doing.
+	retryTime = 2 * time.Second
+	// settleTime lets the news of a lock screen or a new layout catch up with the end of the session that it caused.
+	settleTime = 500 * time.Millisecond
+)
+
+var (
+	// ErrAsking means that the desktop's dialog is open.
+	ErrAsking = errors.New("waiting for the owner to answer the desktop's request")
+
+	errLocked     = errors.New("the screen is locked, and the desktop shares nothing until it is unlocked")
+	errRearranged = errors.New("the monitors have changed")
+	errClosed     = errors.New("the desktop has ended the sharing")
+)
+
+// Refusal is the owner's no. It stands for as long as the asking goes on.
+type Refusal struct{ what, remedy string }
+
+func (r Refusal) Error() string { return r.what + "; to ask again, " + r.remedy }
+
+// Store keeps values between runs.
+type Store interface {
+	Load(name string, value any) error
+	Store(name string, value any) error
+}
+
+// Grant is one kind of leave. It is safe for concurrent use.
+type Grant struct {
+	portal        string
+	remembersFrom uint32 // the portal's version
+	file, remedy  string
+	// run is attend, but for tests.
+	run func(*Grant, context.Context, func(*Session)) error
+
+	mu      sync.Mutex
+	store   Store
+	attempt *attempt
+}
+
+// A process has one desktop, and so one of each.
+var (
+	Screen = &Grant{
+		portal: screenCast, remembersFrom: 4, file: "screen-grant.json", run: (*Grant).attend,
+		remedy: "all viewers must leave for a few seconds",
+	}
+	Control = &Grant{
+		portal: remoteDesktop, remembersFrom: 2, file: "control-grant.json", run: (*Grant).attend,
+		remedy: "switch control off and on",
+	}
+)
+
+// attempt is one dialog and what comes of it. Its fields are under the Grant's lock.
+type attempt struct {
+	grant    *Grant
+	cancel   context.CancelFunc
+	answered chan struct{}
+	ended    chan struct{}
+	lapse    *time.Timer
+	users    int
+	session  *Session
+	err      error
+}
+
+// Ask returns the session, or why there is none just now. It never waits for the owner.
+func (g *Grant) Ask() (*Session, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	a := g.attempt
+	if a == nil {
+		a = g.begin()
+		g.mu.Unlock()
+		select {
+		case <-a.answered:
+		case <-time.After(promptly):
+		}
+		g.mu.Lock()
+	}
+	a.lapse.Reset(lapse)
+	if a.session == nil {
+		return nil, a.err
+	}
+	a.users++
+	return a.session, nil
+}
+
+func (g *Grant) begin() *attempt {
+	ctx, cancel := context.WithCancel(context.Background())
+	a := &attempt{grant: g, cancel: cancel, answered: make(chan struct{}), ended: make(chan struct{}), err: ErrAsking}
+	a.lapse = time.AfterFunc(lapse, func() { a.dropIf(func() bool { return a.users == 0 }) })
+	g.attempt = a
+	answered := sync.OnceFunc(func() { close(a.answered) })
+	publish := func(s *Session, err error) {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if a.session, a.err = s, err; s != nil {
+			s.attempt = a
+		}
+		answered()
+	}
+	go func() {
+		err := g.run(g, ctx, func(s *Session) { publish(s, errClosed) })
+		publish(nil, err)
+		close(a.ended)
+		if errors.As(err, new(Refusal)) {
+			return
+		}
+		if !errors.Is(err, errRearranged) {
+			sleep(ctx, retryTime)
+		}
+		a.dropIf(func() bool { return true })
+	}()
+	return a
+}
+
+// dropIf ends the attempt, and lets the next Ask make another.
+func (a *attempt) dropIf(condition func() bool) {
+	g := a.grant
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if condition() {
+		a.cancel()
+		a.lapse.Stop()
+		if g.attempt == a {
+			g.attempt = nil
+		}
+	}
+}
+
+// Forgive forgets a refusal, so that the next Ask opens the dialog again. Only the owner's own act may lead to it.
+func (g *Grant) Forgive() {
+	g.mu.Lock()
+	a := g.attempt
+	g.mu.Unlock()
+	if a != nil {
+		a.dropIf(func() bool { return errors.As(a.err, new(Refusal)) })
+	}
+}
+
+// Release leaves the session open for a moment, so that whoever comes straight back is not asked about again.
+func (s *Session) Release() {
+	a := s.attempt
+	a.grant.mu.Lock()
+	defer a.grant.mu.Unlock()
+	a.users--
+	a.lapse.Reset(lapse)
+}
+
+// End closes the session, and returns when the desktop has. If the desktop was first, its reason stands.
+func (s *Session) End() {
+	s.Release()
+	s.attempt.dropIf(func() bool { return s.Err() == nil })
+	<-s.attempt.ended
+}
+
+// attend runs one session, which it publishes while it can be used, and returns why it ended or never began.
+func (g *Grant) attend(ctx context.Context, publish func(*Session)) error {
+	b, err := dial()
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	if b.locked(ctx) {
+		return errLocked
+	}
+	compositor, err := wayland.Dial()
+	if err != nil {
+		return err
+	}
+	defer compositor.Close()
+	// Streams keep the place and size that they began with, so a new layout needs a new session.
+	ctx, rearranged := context.WithCancelCause(ctx)
+	defer rearranged(nil)
+	var layout wayland.Layout
+	known := false
+	if err := compositor.WatchLayout(func(l wayland.Layout) {
+		if known {
+			rearranged(errRearranged)
+			return
+		}
+		layout, known = l, true
+	}); err != nil {
+		return err
+	}
+
+	over, end := context.WithCancelCause(context.Background())
+	defer end(nil)
+	s := &Session{bus: b, over: over}
+	if err = s.start(ctx, g, layout); err == nil {
+		publish(s)
+		if _, err = b.await(ctx, s.path, sessionClosed); err == nil {
+			end(errClosed)
+			publish(nil)
+			if sleep(ctx, settleTime); !errors.Is(context.Cause(ctx), errRearranged) {
+				err = g.refusal("the owner ended the sharing in the desktop")
+			} else {
+				err = errRearranged
+			}
+		}
+	}
+	end(err)
+	ctx = context.WithoutCancel(ctx)
+	if s.path != "" {
+		b.call(ctx, s.path, "org.freedesktop.portal.Session.Close")
+	}
+	if errors.As(err, new(Refusal)) {
+		if b.locked(ctx) {
+			return errLocked
+		}
+		g.remember("") // or the next session would begin unasked
+	}
+	return err
+}
+
+func (g *Grant) refusal(what string) error { return Refusal{what, g.remedy} }
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}

@@ -64,8 +64,14 @@ func (ls loans) oldest() (oldest *loan, level int) {
 	return oldest, level
 }
 
+// binder changes a layout. It is told all bindings first, and then each that is new.
+type binder interface {
+	NoteBindings([]x11.Binding)
+	Bind(x11.Binding)
+}
+
 // borrow queues bindings for as much of text as it can, and answers as injector.Prepare does.
-func (ls *loans) borrow(c *x11.Conn, k *x11.Keyboard, text []rune) (ready int, wait time.Duration, err error) {
+func (ls *loans) borrow(c binder, k *x11.Keyboard, text []rune) (ready int, wait time.Duration, err error) {
 	ls.refresh(k)
 	now := time.Now()
 	changed := map[byte]*loan{}

@@ -109,6 +109,9 @@ func (g *Gate) Arm() error {
 	g.mu.Lock()
 	g.armed = true
 	g.mu.Unlock()
+	if g.backend.arming != nil {
+		g.backend.arming()
+	}
 	return g.open(context.Background())
 }
 

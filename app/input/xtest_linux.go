@@ -12,15 +12,11 @@ import (
 	"porthole/app/input/x11"
 )
 
-func systemBackend() backend { return backend{open: openXTest, watch: watchX11} }
-
 const (
 	// closePatience is how long Close waits for a stuck server.
 	closePatience = 200 * time.Millisecond
 	// backlog is how many calls may be ahead of the server, all of which Close has to wait for.
 	backlog = 16
-	// maxClicks bounds the wheel clicks of one call, for the same reason.
-	maxClicks = 32
 )
 
 // xButtons are the X numbers of the Buttons.
@@ -33,15 +29,14 @@ type xtest struct {
 
 	closed atomic.Bool
 
-	mu       sync.Mutex
-	used     bool
-	ahead    int
-	keys     map[byte]bool
-	buttons  [buttonCount]byte // what was pressed for each
-	scrolled image.Point       // pixels not yet turned into clicks
-	heading  image.Point
-	loans    loans
-	tidy     *time.Timer
+	mu      sync.Mutex
+	used    bool
+	ahead   int
+	keys    map[byte]bool
+	buttons [buttonCount]byte // what was pressed for each
+	wheels  wheels
+	loans   loans
+	tidy    *time.Timer
 }
 
 func openXTest(ctx context.Context) (injector, error) {
@@ -193,35 +188,25 @@ func (x *xtest) Button(b Button, down bool) error {
 func (x *xtest) Scroll(by image.Point) error {
 	const up, down, left, right = 4, 5, 6, 7
 	return x.send(func() error {
-		if err := x.turnWheel(by.Y, &x.scrolled.Y, &x.heading.Y, up, down); err != nil {
+		clicks := x.wheels.turn(by)
+		if err := x.turnWheel(clicks.Y, up, down); err != nil {
 			return err
 		}
-		return x.turnWheel(by.X, &x.scrolled.X, &x.heading.X, left, right)
+		return x.turnWheel(clicks.X, left, right)
 	})
 }
 
-// turnWheel clicks at half a notch, so that a short stroke does something and the error never grows.
-func (x *xtest) turnWheel(by int, owed, heading *int, backward, forward byte) error {
-	if by == 0 {
+func (x *xtest) turnWheel(clicks int, backward, button byte) error {
+	if clicks == 0 {
 		return nil
-	}
-	sign, button := 1, forward
-	if by < 0 {
-		sign, button = -1, backward
-	}
-	if sign != *heading {
-		*owed, *heading = 0, sign
-	}
-	*owed += by * sign
-	clicks := (*owed + notch/2) / notch
-	if *owed -= clicks * notch; clicks == 0 {
-		return nil
+	} else if clicks < 0 {
+		clicks, button = -clicks, backward
 	}
 	button, err := x.conn.ButtonFor(button)
 	if err != nil {
 		return err
 	}
-	for range min(clicks, maxClicks) {
+	for range clicks {
 		x.fake(x11.ButtonPress, button)
 		x.fake(x11.ButtonRelease, button)
 	}

@@ -33,12 +33,26 @@ type keyType struct {
 	entries  []byte // eight bytes each: active, modifiers, level, …
 }
 
+// Layout is what the keys mean. Wayland has the same keymaps as X, and brings its own.
+type Layout interface {
+	// Groups says in how many of the loaded layouts a key has a meaning; none for a spare key.
+	Groups(key byte) int
+	// Sym returns a key's keysym at one level of one group, or 0.
+	Sym(key byte, group, level int) Keysym
+	// AppendLevels adds every way to get a keysym from a key in one of its groups.
+	AppendLevels(levels []Level, key byte, group int) []Level
+}
+
 // Keyboard is the layout and state of the keyboard at one moment.
 type Keyboard struct {
 	Held, Locked       Mods
 	Group, LockedGroup int
 	Repeats            bool
+	Layout
+}
 
+// serverLayout is a Layout as the server sends it.
+type serverLayout struct {
 	types []keyType
 	keys  [256][]byte // four types, the number of groups, the width, a count, the keysyms
 }
@@ -62,10 +76,11 @@ func (c *Conn) Keyboard(device uint16) (*Keyboard, error) {
 		}
 	}
 	state, control, layout := replies[0], replies[1], replies[2]
-	k := &Keyboard{
+	k := &serverLayout{}
+	keyboard := &Keyboard{
 		Held: Mods(state[9]), Locked: Mods(state[11]),
 		Group: int(state[12]), LockedGroup: int(state[13]),
-		Repeats: control[1] != 0,
+		Repeats: control[1] != 0, Layout: k,
 	}
 	rest := layout[40:]
 	for range layout[15] {
@@ -77,19 +92,17 @@ func (c *Conn) Keyboard(device uint16) (*Keyboard, error) {
 		size := 8 + 4*int(order.Uint16(rest[6:]))
 		k.keys[layout[17]+i], rest = rest[:size], rest[size:]
 	}
-	return k, nil
+	return keyboard, nil
 }
 
-// Groups says in how many of the loaded layouts a key has a meaning; none for a spare key.
-func (k *Keyboard) Groups(key byte) int {
+func (k *serverLayout) Groups(key byte) int {
 	if k.keys[key] == nil || !slices.ContainsFunc(k.keys[key][8:], func(b byte) bool { return b != 0 }) {
 		return 0
 	}
 	return int(k.keys[key][4] & 0xf)
 }
 
-// Sym returns a key's keysym at one level of one group, or 0.
-func (k *Keyboard) Sym(key byte, group, level int) Keysym {
+func (k *serverLayout) Sym(key byte, group, level int) Keysym {
 	desc := k.keys[key]
 	if group >= k.Groups(key) || level >= int(desc[5]) {
 		return 0
@@ -97,8 +110,7 @@ func (k *Keyboard) Sym(key byte, group, level int) Keysym {
 	return Keysym(order.Uint32(desc[8+4*(group*int(desc[5])+level):]))
 }
 
-// AppendLevels adds every way to get a keysym from a key in one of its groups.
-func (k *Keyboard) AppendLevels(levels []Level, key byte, group int) []Level {
+func (k *serverLayout) AppendLevels(levels []Level, key byte, group int) []Level {
 	t := k.types[k.keys[key][group]]
 	levels = append(levels, Level{k.Sym(key, group, 0), 0, t.relevant})
 	for entry := range slices.Chunk(t.entries, 8) {

@@ -1,0 +1,3 @@
+package input
+
+func systemBackend() backend { return backend{open: openXTest, watch: watchX11} }

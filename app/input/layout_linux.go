@@ -115,6 +115,9 @@ func strokeFor(k *x11.Keyboard, key byte, group int, level x11.Level, place byte
 	return s, cost
 }
 
+// leftTwins stand in for keys that may mean something else: many layouts make the right Alt an AltGr, and some the right Ctrl another shift.
+var leftTwins = map[string]string{"AltRight": "AltLeft", "ControlRight": "ControlLeft"}
+
 // findNamed returns the key that means what code names, wherever the owner has moved it, or else 0.
 func findNamed(k *x11.Keyboard, code string) byte {
 	sym, place := keyTable[code].sym, keycodeAt(code)
@@ -126,8 +129,7 @@ func findNamed(k *x11.Keyboard, code string) byte {
 			return byte(key)
 		}
 	}
-	// Many layouts make the right Alt an AltGr, and some the right Ctrl another shift.
-	if left, ok := map[string]string{"AltRight": "AltLeft", "ControlRight": "ControlLeft"}[code]; ok {
+	if left, ok := leftTwins[code]; ok {
 		return findNamed(k, left)
 	}
 	return place

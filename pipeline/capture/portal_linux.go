@@ -2,9 +2,9 @@ package capture
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"image"
-	"sync"
 	"time"
 
 	"porthole/pipeline/pipewire"
@@ -19,8 +19,7 @@ type screenCast struct {
 	session                *portal.Session
 	receiver               *pipewire.Receiver
 	changed, cursorChanged signal
-	closed                 chan struct{}
-	watching               sync.WaitGroup
+	unwatch                func() bool
 	mosaic                 mosaic
 }
 
@@ -32,18 +31,12 @@ func openScreenCast() (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &screenCast{session: session, changed: raised(), cursorChanged: raised(), closed: make(chan struct{})}
+	s := &screenCast{session: session, changed: raised(), cursorChanged: raised()}
 	if err := s.receive(); err != nil {
 		session.Release()
 		return nil, err
 	}
-	s.watching.Go(func() {
-		select {
-		case <-session.Done():
-			s.changed.raise()
-		case <-s.closed:
-		}
-	})
+	s.unwatch = context.AfterFunc(session.Context(), s.changed.raise)
 	return s, nil
 }
 
@@ -107,8 +100,7 @@ func (s *screenCast) Pointer() (image.Point, error) {
 }
 
 func (s *screenCast) Close() {
-	close(s.closed)
-	s.watching.Wait()
+	s.unwatch()
 	s.receiver.Close()
 	s.session.Release()
 }

@@ -3,15 +3,16 @@
 package pipewire
 
 import (
-	"fmt"
 	"structs"
 	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+
+	"porthole/pipeline/dynamic"
 )
 
-// lib holds the functions of libpipewire, by their names without "pw_". Its own objects are uintptrs.
+// lib holds the functions of libpipewire. Its own objects are uintptrs.
 var lib struct {
 	init               func(argc, argv uintptr)
 	threadLoopNew      func(name string, properties uintptr) uintptr
@@ -38,25 +39,18 @@ var lib struct {
 func Load() error { return load() }
 
 var load = sync.OnceValue(func() error {
-	handle, err := purego.Dlopen("libpipewire-0.3.so.0", purego.RTLD_NOW)
+	err := dynamic.Bind("libpipewire-0.3.so.0", map[string]any{
+		"pw_init": &lib.init, "pw_properties_new_string": &lib.propertiesNew,
+		"pw_thread_loop_new": &lib.threadLoopNew, "pw_thread_loop_get_loop": &lib.threadLoopGetLoop,
+		"pw_thread_loop_start": &lib.threadLoopStart, "pw_thread_loop_stop": &lib.threadLoopStop,
+		"pw_thread_loop_lock": &lib.threadLoopLock, "pw_thread_loop_unlock": &lib.threadLoopUnlock, "pw_thread_loop_destroy": &lib.threadLoopDestroy,
+		"pw_context_new": &lib.contextNew, "pw_context_connect_fd": &lib.contextConnectFD, "pw_context_destroy": &lib.contextDestroy,
+		"pw_stream_new": &lib.streamNew, "pw_stream_add_listener": &lib.streamAddListener, "pw_stream_connect": &lib.streamConnect,
+		"pw_stream_update_params": &lib.streamUpdateParams, "pw_stream_destroy": &lib.streamDestroy,
+		"pw_stream_dequeue_buffer": &lib.streamDequeue, "pw_stream_queue_buffer": &lib.streamQueue,
+	})
 	if err != nil {
-		return fmt.Errorf("cannot load PipeWire's library: %w", err)
-	}
-	for name, function := range map[string]any{
-		"init": &lib.init, "properties_new_string": &lib.propertiesNew,
-		"thread_loop_new": &lib.threadLoopNew, "thread_loop_get_loop": &lib.threadLoopGetLoop,
-		"thread_loop_start": &lib.threadLoopStart, "thread_loop_stop": &lib.threadLoopStop,
-		"thread_loop_lock": &lib.threadLoopLock, "thread_loop_unlock": &lib.threadLoopUnlock, "thread_loop_destroy": &lib.threadLoopDestroy,
-		"context_new": &lib.contextNew, "context_connect_fd": &lib.contextConnectFD, "context_destroy": &lib.contextDestroy,
-		"stream_new": &lib.streamNew, "stream_add_listener": &lib.streamAddListener, "stream_connect": &lib.streamConnect,
-		"stream_update_params": &lib.streamUpdateParams, "stream_destroy": &lib.streamDestroy,
-		"stream_dequeue_buffer": &lib.streamDequeue, "stream_queue_buffer": &lib.streamQueue,
-	} {
-		address, err := purego.Dlsym(handle, "pw_"+name)
-		if err != nil {
-			return fmt.Errorf("cannot use PipeWire's library: %w", err)
-		}
-		purego.RegisterFunc(function, address)
+		return err
 	}
 	lib.init(0, 0)
 	events = streamEvents{

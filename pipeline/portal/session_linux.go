@@ -119,8 +119,8 @@ func (s *Session) readStreams(results map[string]dbus.Variant, layout wayland.La
 	}
 }
 
-// Done is closed when the session has ended.
-func (s *Session) Done() <-chan struct{} { return s.over.Done() }
+// Context ends with the session.
+func (s *Session) Context() context.Context { return s.over }
 
 // Err says why the session has ended, or is nil.
 func (s *Session) Err() error { return context.Cause(s.over) }

@@ -1,0 +1,136 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"image"
+	"os"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"porthole/app/input/x11"
+	"porthole/pipeline/portal"
+)
+
+// portalSeat injects through the RemoteDesktop portal. Its hostKeys are evdev numbers and, above those, keysyms.
+// Only the compositor knows which of the owner's layouts is in use, so it is left to find a keysym's key.
+type portalSeat struct {
+	session *portal.Session
+	// inPixels says that the compositor wants positions in a stream's pixels, as mutter does, and not in its own units.
+	inPixels bool
+	failed   bool
+	unwatch  func() bool
+}
+
+func openPortalSeat(lost chan<- error) (seat, error) {
+	session, err := portal.Control.Ask()
+	if err != nil {
+		return nil, err
+	}
+	return &portalSeat{
+		session: session, inPixels: strings.Contains(os.Getenv("XDG_CURRENT_DESKTOP"), "GNOME"),
+		unwatch: context.AfterFunc(session.Context(), func() {
+			select {
+			case lost <- session.Err():
+			default:
+			}
+		}),
+	}, nil
+}
+
+func (p *portalSeat) notify(what string, arguments ...any) error {
+	err := p.session.Notify(what, arguments...)
+	p.failed = p.failed || err != nil
+	return cmp.Or(p.session.Err(), err)
+}
+
+func (*portalSeat) prepare(text []rune) (int, time.Duration, error) { return len(text), 0, nil }
+
+func (*portalSeat) find(key Key) hostKey {
+	if key.Physical {
+		return hostKey(keyTable[key.Code].evdev)
+	}
+	named := keyTable[cmp.Or(leftTwins[key.Code], key.Code)]
+	return cmp.Or(hostKey(named.sym), hostKey(named.evdev))
+}
+
+func (p *portalSeat) key(k hostKey, down bool) error {
+	if k < 0x100 {
+		return p.notify("KeyboardKeycode", int32(k), pressed(down))
+	}
+	return p.notify("KeyboardKeysym", int32(k), pressed(down))
+}
+
+// strike lifts Shift for the moment, since the compositor adds it where the character needs it but never takes it away.
+func (p *portalSeat) strike(key Key, held map[hostKey]string) (err error) {
+	var shifts []hostKey
+	keep := unicode.IsUpper(key.Char) || unicode.IsSpace(key.Char)
+	for k, code := range held {
+		if strings.HasPrefix(code, "Shift") {
+			shifts = append(shifts, k)
+		} else if isModifier(code) {
+			keep = true // part of a shortcut
+		}
+	}
+	if !keep {
+		for _, shift := range shifts {
+			err = errors.Join(err, p.key(shift, false))
+			defer func() { err = errors.Join(err, p.key(shift, true)) }()
+		}
+	}
+	sym := int32(cmp.Or(layoutKeysyms()[key.Char], keysymOf(key.Char)))
+	return errors.Join(err, p.notify("KeyboardKeysym", sym, pressed(true)), p.notify("KeyboardKeysym", sym, pressed(false)))
+}
+
+// layoutKeysyms are the older keysyms, by character. Layouts use them, and mutter takes no other for the same character.
+var layoutKeysyms = sync.OnceValue(func() map[rune]x11.Keysym {
+	syms := map[rune]x11.Keysym{'\n': symReturn, '\t': symTab, '€': symEuro}
+	for sym := x11.Keysym(0x100); sym < 0x1400; sym++ {
+		if char := charOf(sym); char > 0xff && syms[char] == 0 {
+			syms[char] = sym
+		}
+	}
+	return syms
+})
+
+func (p *portalSeat) move(to image.Point) error {
+	i, within := p.session.Monitors.Nearest(to)
+	monitor, node := p.session.Monitors[i], p.session.Nodes[i]
+	x, y := monitor.ToLogical(within)
+	if !p.inPixels {
+		return p.notify("PointerMotionAbsolute", node, x, y)
+	}
+	// The portal refuses a position past the monitor's logical size, so on a scaled monitor the rest of the way is a relative move.
+	near := image.Pt(min(within.X, monitor.Logical.Dx()-1), min(within.Y, monitor.Logical.Dy()-1))
+	if err := p.notify("PointerMotionAbsolute", node, float64(near.X), float64(near.Y)); err != nil || near == within {
+		return err
+	}
+	nearX, nearY := monitor.ToLogical(near)
+	return p.notify("PointerMotion", x-nearX, y-nearY)
+}
+
+func (p *portalSeat) button(evdev int, down bool) error {
+	return p.notify("PointerButton", int32(evdev), pressed(down))
+}
+
+func (p *portalSeat) scroll(clicks image.Point) (err error) {
+	for axis, n := range []int{clicks.Y, clicks.X} {
+		if n != 0 {
+			err = errors.Join(err, p.notify("PointerAxisDiscrete", uint32(axis), int32(n)))
+		}
+	}
+	return err
+}
+
+func (p *portalSeat) close() {
+	p.unwatch()
+	if p.failed {
+		// The owner may have ended it, with the news still on its way. Ending it ourselves would hide that, and it would be restored.
+		p.session.Release()
+		return
+	}
+	p.session.End()
+}

@@ -1,0 +1,218 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"porthole/app/input/x11"
+	"porthole/app/input/xkb"
+	"porthole/pipeline/wayland"
+)
+
+// virtualSeat is the virtual keyboard and pointer of wlroots. The keyboard has a keymap and locks of
+// its own: a copy of the owner's keymap, with spare keys bound to the characters that it lacks.
+type virtualSeat struct {
+	conn              *wayland.Conn
+	keyboard, pointer wayland.Object
+	layout            atomic.Pointer[wayland.Layout]
+	keymap            *xkb.Keymap
+	loans             loans
+	announced         x11.Keyboard // the modifiers, as the compositor has them
+}
+
+func openVirtualSeat(conn *wayland.Conn) (seat, error) {
+	v := &virtualSeat{conn: conn}
+	if err := v.plugIn(); err != nil {
+		conn.Close()
+		if v.keymap != nil {
+			v.keymap.Close()
+		}
+		return nil, fmt.Errorf("cannot make a virtual keyboard and pointer: %w", err)
+	}
+	return v, nil
+}
+
+func (v *virtualSeat) plugIn() (err error) {
+	const create, capabilities, hasKeyboard = 0, 0, 2
+	var devices atomic.Uint32
+	seat, seatErr := v.conn.Bind(wayland.Seat, func(e *wayland.Event) {
+		if e.Opcode == capabilities {
+			devices.Store(e.Uint())
+		}
+	})
+	keyboards, keyboardErr := v.conn.Bind(wayland.VirtualKeyboard, nil)
+	pointers, pointerErr := v.conn.Bind(wayland.VirtualPointer, nil)
+	if err := cmp.Or(seatErr, keyboardErr, pointerErr, v.conn.WatchLayout(func(l wayland.Layout) { v.layout.Store(&l) })); err != nil {
+		return err
+	}
+	owners := ""
+	if devices.Load()&hasKeyboard != 0 {
+		owners = readKeymap(v.conn, seat)
+	}
+	if v.keymap, err = xkb.Compile(owners); err != nil {
+		return err
+	}
+	v.keyboard = keyboards.Create(create, nil, seat, wayland.NewID)
+	v.pointer = pointers.Create(create, nil, seat, wayland.NewID)
+	return v.sendKeymap()
+}
+
+// readKeymap returns the text of the owner's keymap, or none.
+func readKeymap(conn *wayland.Conn, seat wayland.Object) string {
+	const getKeyboard, keymap, xkbText = 1, 0, 1
+	texts := make(chan string, 1)
+	seat.Create(getKeyboard, func(e *wayland.Event) {
+		if e.Opcode != keymap {
+			return
+		}
+		format, fd, size := e.Uint(), e.Descriptor(), e.Int()
+		defer unix.Close(fd) //nolint:errcheck // It was only read.
+		if format != xkbText || len(texts) > 0 {
+			return
+		}
+		if text, err := unix.Mmap(fd, 0, size, unix.PROT_READ, unix.MAP_PRIVATE); err == nil {
+			texts <- unix.ByteSliceToString(text)
+			_ = unix.Munmap(text) // fails only for memory that is not mapped
+		}
+	}, wayland.NewID)
+	if conn.Sync() != nil || len(texts) == 0 {
+		return ""
+	}
+	text := <-texts
+	texts <- "" // so that later keymaps, which are our own, are not read
+	return text
+}
+
+func (v *virtualSeat) sendKeymap() error {
+	const keymap, xkbText = 0, 1
+	text := v.keymap.Text()
+	file, err := wayland.SharedFile(len(text) + 1)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.WriteString(text); err != nil {
+		return err
+	}
+	v.keyboard.Send(keymap, xkbText, file, len(text)+1)
+	v.announced = x11.Keyboard{} // a new keymap clears the modifiers
+	v.announce(*v.keymap.Keyboard())
+	return v.conn.Sync()
+}
+
+// announce sets the modifiers, which the compositor does not work out from a virtual keyboard's keys.
+func (v *virtualSeat) announce(k x11.Keyboard) {
+	const modifiers = 2
+	if k != v.announced {
+		v.keyboard.Send(modifiers, int(k.Held), 0, int(k.Locked), k.Group)
+		v.announced = k
+	}
+}
+
+func (v *virtualSeat) prepare(text []rune) (ready int, wait time.Duration, err error) {
+	if ready, wait, err = v.loans.borrow(v.keymap, v.keymap.Keyboard(), text); err == nil && ready > 0 && wait > 0 {
+		err = v.sendKeymap()
+	}
+	return ready, wait, err
+}
+
+func (v *virtualSeat) find(key Key) hostKey {
+	if key.Physical {
+		return hostKey(keycodeAt(key.Code))
+	}
+	return hostKey(findNamed(v.keymap.Keyboard(), key.Code))
+}
+
+func (v *virtualSeat) sendKey(keycode byte, down bool) {
+	const key = 1
+	v.keyboard.Send(key, timestamp(), int(keycode)-8, pressed(down))
+}
+
+func (v *virtualSeat) key(k hostKey, down bool) error {
+	v.sendKey(byte(k), down)
+	v.keymap.Note(byte(k), down)
+	v.announce(*v.keymap.Keyboard())
+	return v.conn.Sync()
+}
+
+func (v *virtualSeat) strike(key Key, _ map[hostKey]string) error {
+	k := v.keymap.Keyboard()
+	s, found := findChar(k, key.Char, keycodeAt(key.Code))
+	if !found {
+		return nil
+	}
+	v.loans.touch(key.Char, time.Now())
+	needed := *k
+	if needed.Held, needed.Locked = k.Held&^x11.Shift, s.locked; s.shift {
+		needed.Held |= x11.Shift
+	}
+	needed.Group = s.group
+	v.announce(needed)
+	v.sendKey(s.key, true)
+	v.sendKey(s.key, false)
+	v.announce(*k)
+	return v.conn.Sync()
+}
+
+func (v *virtualSeat) move(to image.Point) error {
+	const motionAbsolute, fraction = 1, 256
+	layout := *v.layout.Load()
+	if len(layout) == 0 {
+		return nil
+	}
+	var all image.Rectangle
+	for _, o := range layout {
+		all = all.Union(o.Logical)
+	}
+	i, within := layout.Nearest(to)
+	x, y := layout[i].ToLogical(within)
+	corner := layout[i].Logical.Min.Sub(all.Min).Mul(fraction)
+	v.pointer.Send(motionAbsolute, timestamp(), corner.X+int(x*fraction), corner.Y+int(y*fraction), all.Dx()*fraction, all.Dy()*fraction)
+	return v.endFrame()
+}
+
+func (v *virtualSeat) button(evdev int, down bool) error {
+	const button = 2
+	v.pointer.Send(button, timestamp(), evdev, pressed(down))
+	return v.endFrame()
+}
+
+func (v *virtualSeat) scroll(clicks image.Point) error {
+	const axisDiscrete, clickLength = 7, 15 * 256 // as libinput's
+	for axis, n := range []int{clicks.Y, clicks.X} {
+		if n != 0 {
+			v.pointer.Send(axisDiscrete, timestamp(), axis, n*clickLength, n)
+		}
+	}
+	return v.endFrame()
+}
+
+func (v *virtualSeat) endFrame() error {
+	const frame = 4
+	v.pointer.Send(frame)
+	return v.conn.Sync()
+}
+
+func (v *virtualSeat) close() {
+	v.conn.Close()
+	v.keymap.Close()
+}
+
+// timestamp is in milliseconds, by the clock of the owner's own devices.
+func timestamp() uint32 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // Linux always has it
+	return uint32(now.Nano() / 1e6)
+}
+
+func pressed(down bool) uint32 {
+	if down {
+		return 1
+	}
+	return 0
+}

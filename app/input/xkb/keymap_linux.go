@@ -1,0 +1,143 @@
+// Package xkb reads and extends a Wayland keyboard's keymap. It loads libxkbcommon, which every
+// Wayland desktop has, at run time.
+package xkb
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"porthole/app/input/x11"
+)
+
+// Keymap is an x11.Layout, and the state of one keyboard that has it. It is for one goroutine at a time.
+type Keymap struct {
+	state uintptr
+	text  string
+	keys  [256]key
+	bound []x11.Binding
+}
+
+type key struct {
+	name   string
+	groups []group
+}
+
+type group struct {
+	syms   []x11.Keysym // by level
+	levels []x11.Level
+}
+
+// Compile reads a keymap's text. With none, it takes the system's default. The Keymap must be closed.
+func Compile(text string) (*Keymap, error) {
+	const textFormat = 1
+	if err := Load(); err != nil {
+		return nil, err
+	}
+	context := lib.contextNew(0)
+	if context == 0 {
+		return nil, errors.New("cannot find the keyboard layouts: is xkb-data installed?")
+	}
+	defer lib.contextUnref(context)
+	var keymap uintptr
+	if text == "" {
+		keymap = lib.fromNames(context, 0, 0)
+	} else {
+		keymap = lib.fromString(context, text, textFormat, 0)
+	}
+	if keymap == 0 {
+		return nil, errors.New("the keyboard's layout cannot be read")
+	}
+	defer lib.keymapUnref(keymap)
+	written := lib.asString(keymap, textFormat)
+	defer lib.free(written)
+	m := &Keymap{state: lib.stateNew(keymap), text: unix.BytePtrToString(written)}
+	for code := range uint32(len(m.keys)) {
+		k := &m.keys[code]
+		k.name = unix.BytePtrToString(lib.keyName(keymap, code))
+		for g := range lib.groupCount(keymap, code) {
+			k.groups = append(k.groups, readGroup(keymap, code, g))
+		}
+		if k.name == "" {
+			k.groups = []group{{}} // it cannot be bound, so it must not look spare
+		}
+	}
+	return m, nil
+}
+
+func readGroup(keymap uintptr, code, index uint32) (g group) {
+	var relevant x11.Mods
+	for level := range lib.levelCount(keymap, code, index) {
+		var sym x11.Keysym
+		var syms *x11.Keysym
+		if lib.syms(keymap, code, index, level, &syms) == 1 {
+			sym = *syms
+		}
+		g.syms = append(g.syms, sym)
+		var masks [16]uint32
+		for _, mask := range masks[:lib.masks(keymap, code, index, level, &masks[0], uintptr(len(masks)))] {
+			g.levels = append(g.levels, x11.Level{Sym: sym, Mods: x11.Mods(mask)})
+			relevant |= x11.Mods(mask)
+		}
+	}
+	for i := range g.levels {
+		g.levels[i].Relevant = relevant
+	}
+	return g
+}
+
+// Groups implements x11.Layout.
+func (m *Keymap) Groups(key byte) int { return len(m.keys[key].groups) }
+
+// Sym implements x11.Layout.
+func (m *Keymap) Sym(key byte, group, level int) x11.Keysym {
+	if groups := m.keys[key].groups; group < len(groups) && level < len(groups[group].syms) {
+		return groups[group].syms[level]
+	}
+	return 0
+}
+
+// AppendLevels implements x11.Layout.
+func (m *Keymap) AppendLevels(levels []x11.Level, key byte, group int) []x11.Level {
+	return append(levels, m.keys[key].groups[group].levels...)
+}
+
+// Note follows a key's press or release.
+func (m *Keymap) Note(key byte, down bool) { lib.updateKey(m.state, uint32(key), down) }
+
+// Keyboard returns the state that the noted keys have led to.
+func (m *Keymap) Keyboard() *x11.Keyboard {
+	const depressed, latched, locked, effectiveGroup = 1 << 0, 1 << 1, 1 << 2, 1 << 7
+	group := int(lib.group(m.state, effectiveGroup))
+	return &x11.Keyboard{
+		Held: x11.Mods(lib.mods(m.state, depressed|latched)), Locked: x11.Mods(lib.mods(m.state, locked)),
+		Group: group, LockedGroup: group, Layout: m,
+	}
+}
+
+// NoteBindings sets the spare keys that Text binds.
+func (m *Keymap) NoteBindings(bound []x11.Binding) { m.bound = slices.Clone(bound) }
+
+// Bind gives a spare key its two meanings.
+func (m *Keymap) Bind(b x11.Binding) {
+	m.keys[b.Key].groups = []group{{b.Syms[:], []x11.Level{
+		{Sym: b.Syms[0], Relevant: x11.Shift}, {Sym: b.Syms[1], Mods: x11.Shift, Relevant: x11.Shift},
+	}}}
+}
+
+// Text is the keymap for a compositor.
+func (m *Keymap) Text() string {
+	// The library writes the symbols last, so the last brace but one closes them.
+	end := strings.LastIndex(m.text[:strings.LastIndex(m.text, "}")], "}")
+	var keys strings.Builder
+	for _, b := range m.bound {
+		fmt.Fprintf(&keys, "key <%s> { type = \"TWO_LEVEL\", [ %#x, %#x ] };\n", m.keys[b.Key].name, b.Syms[0], b.Syms[1])
+	}
+	return m.text[:end] + keys.String() + m.text[end:]
+}
+
+// Close frees the Keymap.
+func (m *Keymap) Close() { lib.stateUnref(m.state) }

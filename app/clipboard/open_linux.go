@@ -1,6 +1,31 @@
 package clipboard
 
-import "os"
+import (
+	"errors"
+	"os"
+
+	"porthole/pipeline/wayland"
+)
 
 // Open opens the clipboard of this login session.
-func Open() (Backend, error) { return OpenX11(os.Getenv("DISPLAY")) }
+func Open() (Backend, error) {
+	display := os.Getenv("DISPLAY")
+	if !wayland.InSession() {
+		return OpenX11(display)
+	}
+	conn, err := wayland.Dial()
+	if err != nil {
+		return nil, err
+	}
+	for _, protocol := range dataControls {
+		if conn.Offers(protocol) {
+			return openDataControl(conn, protocol)
+		}
+	}
+	conn.Close()
+	if display == "" {
+		return nil, errors.New("this Wayland desktop has neither a clipboard protocol for background programs nor Xwayland")
+	}
+	// GNOME keeps Xwayland's clipboard the same as its own, whichever window has the focus.
+	return OpenX11(display)
+}

@@ -1,0 +1,184 @@
+package clipboard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"porthole/pipeline/wayland"
+)
+
+// dataControls are two names of one protocol: the standard's, and that of wlroots, where it began.
+var dataControls = []wayland.Protocol{{Name: "ext_data_control_manager_v1", Version: 1}, {Name: "zwlr_data_control_manager_v1", Version: 1}}
+
+// mimeTypes are each format's names, best first.
+var mimeTypes = map[Format][]string{Text: {"text/plain;charset=utf-8", "UTF8_STRING", "text/plain"}, PNG: {"image/png"}}
+
+// dataControl is a Wayland clipboard. The compositor holds no data: a paste hands the program that copied a pipe.
+type dataControl struct {
+	conn            *wayland.Conn
+	manager, device wayland.Object
+	changed         chan struct{}
+	life            context.Context
+	end             context.CancelFunc
+	working         sync.WaitGroup
+
+	mu                  sync.Mutex
+	announced, selected *copied
+}
+
+// copied is one copy.
+type copied struct {
+	wayland.Object
+	types []string
+}
+
+func openDataControl(conn *wayland.Conn, protocol wayland.Protocol) (Backend, error) {
+	const getDevice = 1
+	d := &dataControl{conn: conn, changed: make(chan struct{}, 1)}
+	d.life, d.end = context.WithCancel(context.Background())
+	d.working.Go(func() {
+		select {
+		case <-conn.Done():
+		case <-d.life.Done():
+			conn.Close()
+		}
+		close(d.changed)
+	})
+	seat, seatErr := conn.Bind(wayland.Seat, nil)
+	manager, err := conn.Bind(protocol, nil)
+	if err = cmp.Or(seatErr, err); err == nil {
+		d.manager, d.device = manager, manager.Create(getDevice, d.deviceEvent, wayland.NewID, seat)
+		err = conn.Sync()
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *dataControl) deviceEvent(e *wayland.Event) {
+	const dataOffer, selection, finished, destroyOffer = 0, 1, 2, 1
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch id := e.Uint(); e.Opcode {
+	case dataOffer:
+		// Its types all come before it is selected, so they need no lock.
+		o := &copied{}
+		o.Object, d.announced = d.conn.Adopt(id, func(e *wayland.Event) { o.types = append(o.types, e.Text()) }), o
+	case selection:
+		d.selected, d.announced = d.announced, d.selected
+		select {
+		case d.changed <- struct{}{}:
+		default:
+		}
+		fallthrough
+	default: // or the primary selection, which is not shared
+		if d.announced != nil {
+			d.announced.Forget()
+			d.announced.Send(destroyOffer)
+		}
+		d.announced = nil
+	case finished:
+		d.end()
+	}
+}
+
+func (d *dataControl) Changed() <-chan struct{} { return d.changed }
+
+func (d *dataControl) Read(ctx context.Context) (Content, error) {
+	for _, format := range []Format{Text, PNG} {
+		if data, err := d.receive(ctx, format); err != nil {
+			return Content{}, err
+		} else if len(data) > 0 {
+			return Content{format, data}, nil
+		}
+	}
+	return Content{}, nil
+}
+
+func (d *dataControl) receive(ctx context.Context, format Format) ([]byte, error) {
+	from, to, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer from.Close()
+	d.ask(format, to)
+	if err := errors.Join(to.Close(), from.SetReadDeadline(time.Now().Add(ownerPatience))); err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { from.Close() })()
+	switch data, err := io.ReadAll(io.LimitReader(from, MaxSize+1)); {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, errNoAnswer
+	case len(data) > MaxSize:
+		return nil, ErrTooLarge
+	default:
+		return data, err
+	}
+}
+
+// ask has the program that copied write to the pipe, if it has the format and its content is no secret.
+func (d *dataControl) ask(format Format, pipe *os.File) {
+	const receive = 0
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.selected == nil || slices.Contains(d.selected.types, "x-kde-passwordManagerHint") {
+		return
+	}
+	for _, name := range mimeTypes[format] {
+		if slices.Contains(d.selected.types, name) {
+			d.selected.Send(receive, name, pipe)
+			return
+		}
+	}
+}
+
+func (d *dataControl) Write(content Content) error {
+	const createSource, offer, destroy, send, setSelection = 0, 0, 1, 0, 0
+	var source wayland.Object
+	d.mu.Lock()
+	source = d.manager.Create(createSource, func(e *wayland.Event) {
+		if e.Opcode == send {
+			d.serve(e.Descriptor(), content.Data)
+			return
+		}
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		source.Send(destroy) // another copy has replaced it
+	}, wayland.NewID)
+	d.mu.Unlock()
+	for _, name := range mimeTypes[content.Format] {
+		source.Send(offer, name)
+	}
+	d.device.Send(setSelection, source)
+	return d.conn.Sync()
+}
+
+// serve answers a paste in the background. One that fails or stalls concerns only the program that asked.
+func (d *dataControl) serve(fd int, data []byte) {
+	if unix.SetNonblock(fd, true) != nil {
+		return
+	}
+	pipe := os.NewFile(uintptr(fd), "paste")
+	d.working.Go(func() {
+		defer pipe.Close()
+		ctx, cancel := context.WithTimeout(d.life, time.Minute)
+		defer cancel()
+		defer context.AfterFunc(ctx, func() { pipe.Close() })()
+		_, _ = pipe.Write(data)
+	})
+}
+
+func (d *dataControl) Close() {
+	d.end()
+	d.working.Wait()
+}

@@ -14,6 +14,7 @@ import (
 
 	"porthole/app/agent"
 	"porthole/app/config"
+	"porthole/app/doctor"
 )
 
 // ErrNotRunning means that no agent answers for the folder.
@@ -34,6 +35,12 @@ func (c Client) Status(ctx context.Context) (status agent.Status, err error) {
 func (c Client) Do(ctx context.Context, action agent.Action) (outcome Outcome, err error) {
 	err = c.call(ctx, http.MethodPost, "do", action, &outcome)
 	return outcome, err
+}
+
+// Doctor has the agent examine its computer.
+func (c Client) Doctor(ctx context.Context) (findings []doctor.Finding, err error) {
+	err = c.call(ctx, http.MethodGet, "doctor", nil, &findings)
+	return findings, err
 }
 
 // PageURL returns an address that opens the status page once.

@@ -5,6 +5,7 @@
 //	GET  /api/watch    a WebSocket of snapshots
 //	POST /api/do       an action; the answer is the link that it created, if any
 //	GET  /api/qr       a PNG of ?link=ID
+//	GET  /api/doctor   what works on this computer
 //	POST /api/page     an address that opens the page once
 //	POST /api/enter    trades that address's ticket for the token
 //
@@ -24,6 +25,7 @@ import (
 
 	"porthole/app/agent"
 	"porthole/app/config"
+	"porthole/app/doctor"
 )
 
 const contactFile = "running.json"
@@ -44,6 +46,9 @@ type Agent interface {
 
 // Server is the status page of one agent.
 type Server struct {
+	// Doctor examines the computer. It is set before Run.
+	Doctor func(context.Context) []doctor.Finding
+
 	agent    Agent
 	folder   config.Folder
 	contact  contact

@@ -57,6 +57,11 @@ export async function act(action) {
   return (await call('do', action)).json();
 }
 
+/** @returns {Promise<{name: string, title: string, verdict: string, text: string, mend?: string}[]>} */
+export async function examine() {
+  return (await call('doctor')).json();
+}
+
 /** @param {Link} link */
 export async function qrCode(link) {
   return (await call(`qr?link=${encodeURIComponent(link.id)}`)).blob();

@@ -1,5 +1,6 @@
 import { signIn, watch } from './api.js';
 import { drawCharts } from './charts.js';
+import { drawDoctor } from './doctor.js';
 import { find, perform, setAttribute, setRows, setText } from './dom.js';
 import { drawLinks } from './links.js';
 import { say, translate } from './messages.js';
@@ -46,6 +47,7 @@ window.onhashchange = () => location.reload();
 
 let seen = false;
 while (await signIn()) {
+  if (!seen) void drawDoctor();
   seen = true;
   await watch((status) => {
     document.body.dataset.page = 'live';

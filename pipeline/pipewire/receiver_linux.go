@@ -1,8 +1,11 @@
 package pipewire
 
 import (
+	"cmp"
 	"errors"
+	"net"
 	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
 
@@ -132,4 +135,20 @@ func (r *Receiver) Close() {
 	}
 	lib.threadLoopDestroy(r.thread)
 	r.pinned.Unpin()
+}
+
+// Reachable returns nil if the library is there and this user's PipeWire answers.
+func Reachable() error {
+	if err := Load(); err != nil {
+		return err
+	}
+	path := cmp.Or(os.Getenv("PIPEWIRE_REMOTE"), "pipewire-0")
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(cmp.Or(os.Getenv("PIPEWIRE_RUNTIME_DIR"), os.Getenv("XDG_RUNTIME_DIR")), path)
+	}
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path})
+	if err != nil {
+		return err
+	}
+	return conn.Close()
 }

@@ -12,6 +12,7 @@ import (
 
 	"porthole/app/agent"
 	"porthole/app/config"
+	"porthole/app/doctor"
 	"porthole/app/status"
 	"porthole/pipeline/capture"
 )
@@ -28,6 +29,7 @@ func host(ctx context.Context, folder config.Folder, serve *agent.Serve, view fu
 	if err != nil {
 		return err
 	}
+	rememberGrants(folder)
 	if err := checkDisplay(); err != nil {
 		return err
 	}
@@ -40,6 +42,7 @@ func host(ctx context.Context, folder config.Folder, serve *agent.Serve, view fu
 	if err != nil {
 		return err
 	}
+	page.Doctor = func(ctx context.Context) []doctor.Finding { return examine(ctx, a.CheckRelay) }
 
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
@@ -63,6 +66,9 @@ const quitTime = 5 * time.Second
 
 // checkDisplay fails now, in front of the owner, rather than later in front of a viewer.
 func checkDisplay() error {
+	if captureAsks() {
+		return nil
+	}
 	source, err := capture.Open()
 	if err != nil {
 		return fmt.Errorf("there is no screen to share: %w\nStart Porthole from your desktop, or set DISPLAY (usually to :0)", err)

@@ -1,0 +1,90 @@
+// Package doctor says what works on this computer, and how to mend the rest. Its checks open no
+// dialog and make no input, so they can run at any time.
+//
+// Each system lists its own in systemChecks. A check's name selects its sentences in the messages:
+// "doctor.NAME" is its title.
+package doctor
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"porthole/app/messages"
+)
+
+// patience is how long a check may take.
+const patience = 8 * time.Second
+
+// Verdict sums up a Finding.
+type Verdict string
+
+// The verdicts. Only Broken keeps Porthole from its main job.
+const (
+	Works   Verdict = "works"
+	Limited Verdict = "limited"
+	Broken  Verdict = "broken"
+)
+
+// Finding is the outcome of one check. Its sentences are ready to display, as plain text.
+type Finding struct {
+	Name    string  `json:"name"`
+	Title   string  `json:"title"`
+	Verdict Verdict `json:"verdict"`
+	Text    string  `json:"text"`
+	Mend    string  `json:"mend,omitempty"`
+}
+
+type check struct {
+	name string
+	run  func(context.Context) Finding
+}
+
+// Parts are what the command wires in.
+type Parts struct {
+	// Tray reports whether the desktop shows tray icons.
+	Tray func(context.Context) bool
+	// Relay returns the address of the owner's relay, if they have one, and why it cannot be used.
+	Relay func(context.Context) (address string, err error)
+}
+
+// Examine runs all checks.
+func Examine(ctx context.Context, parts Parts) []Finding {
+	return examine(ctx, append(systemChecks(),
+		check{"clipboard", checkClipboard}, check{"sound", checkSound}, check{"tray", parts.checkTray}, check{"relay", parts.checkRelay}))
+}
+
+func examine(ctx context.Context, checks []check) []Finding {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	findings := make([]Finding, len(checks))
+	var all sync.WaitGroup
+	for i, c := range checks {
+		all.Go(func() {
+			// A check cannot be called back from a frozen display, so it is left behind.
+			found := make(chan Finding, 1)
+			go func() { found <- c.run(ctx) }()
+			select {
+			case findings[i] = <-found:
+			case <-time.After(patience + time.Second/2):
+				findings[i] = fault(Broken, "doctor.stuck", nil)
+			}
+			findings[i].Name, findings[i].Title = c.name, messages.Say("doctor."+c.name)
+		})
+	}
+	all.Wait()
+	return findings
+}
+
+// works is a Finding with the sentence for key.
+func works(key string, pairs ...any) Finding {
+	return Finding{Verdict: Works, Text: messages.Say(key, pairs...)}
+}
+
+// fault is a Finding with the sentence for key, in which {cause} may stand, and that for key+".mend".
+func fault(verdict Verdict, key string, cause error, pairs ...any) Finding {
+	if cause != nil {
+		pairs = append(pairs, "cause", messages.Printable(cause.Error()))
+	}
+	return Finding{Verdict: verdict, Text: messages.Say(key, pairs...), Mend: messages.Say(key+".mend", pairs...)}
+}

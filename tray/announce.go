@@ -13,14 +13,16 @@ type notice struct {
 	asking      int // the viewer for whom it offers Allow and Deny, or 0
 }
 
-// announce tells the owner of each viewer who asks, comes in or gains control.
+// announce tells the owner of each viewer who asks, comes in or gains control, and of each transfer of files.
 func (t *tray) announce(ctx context.Context) {
 	type announced struct {
 		title string
 		id    uint32
 	}
 	before := map[int]announced{}
+	var lastTransfer int
 	for status := range t.Agent.Watch(ctx) {
+		lastTransfer = t.announceTransfers(ctx, status.Files.Transfers, lastTransfer)
 		after := map[int]announced{}
 		for _, v := range status.Viewers {
 			n, last := viewerNotice(v), before[v.ID]
@@ -42,6 +44,16 @@ func (t *tray) announce(ctx context.Context) {
 	for _, last := range before {
 		t.desktop.withdraw(context.WithoutCancel(ctx), last.id)
 	}
+}
+
+// announceTransfers shows one notice for the newest transfer after last, and returns its number.
+func (t *tray) announceTransfers(ctx context.Context, transfers []agent.TransferStatus, last int) int {
+	if len(transfers) == 0 || transfers[len(transfers)-1].Number <= last {
+		return last
+	}
+	newest := transfers[len(transfers)-1]
+	t.desktop.notify(ctx, notice{title: messages.Say("notice.transfer"), body: newest.Title})
+	return newest.Number
 }
 
 func viewerNotice(v agent.ViewerStatus) notice {

@@ -59,6 +59,7 @@ func layout(s agent.Status) []entry {
 		{label: sayIf(len(s.Problems) > 0, "tray.problem"), command: openPage},
 		{kind: separator},
 	}, viewerEntries(s.Viewers), []entry{
+		{label: clip(s.Files.Summary), command: openPage},
 		{kind: separator},
 		toggle(agent.SetSharing, s.Sharing, true),
 		toggle(agent.SetControl, s.Control, true),

@@ -26,8 +26,10 @@ const (
 	Remove      Verb = "remove" // Viewer
 	GiveControl Verb = "give"   // Viewer
 	TakeControl Verb = "take"
-	CreateLink  Verb = "create" // Terms, Seconds
-	RevokeLink  Verb = "revoke" // Link
+	CreateLink  Verb = "create"   // Terms, Seconds
+	RevokeLink  Verb = "revoke"   // Link
+	Withdraw    Verb = "withdraw" // Item, an offer
+	Cancel      Verb = "cancel"   // Item, a transfer
 )
 
 // Action is something that the owner asks for.
@@ -35,6 +37,7 @@ type Action struct {
 	Name    Verb   `json:"name"`
 	On      bool   `json:"on,omitempty"`
 	Viewer  int    `json:"viewer,omitempty"`
+	Item    int    `json:"item,omitempty"`
 	Link    string `json:"link,omitempty"`  // an id or a name
 	Relay   string `json:"relay,omitempty"` // a connection string
 	Terms   Terms  `json:"terms,omitzero"`
@@ -75,6 +78,14 @@ func (a *Agent) apply(action Action) error {
 		return a.applyToViewer(action.Name, action.Viewer)
 	case RevokeLink:
 		return a.revokeLink(action.Link)
+	case Cancel:
+		if !a.files.Cancel(action.Item) {
+			return messages.Error("error.transfer.unknown", "id", action.Item)
+		}
+	case Withdraw:
+		if !a.files.Withdraw(action.Item) {
+			return messages.Error("error.offer.unknown", "id", action.Item)
+		}
 	default:
 		return messages.Error("error.action", "action", messages.Printable(string(action.Name)))
 	}

@@ -18,12 +18,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"porthole/app/clipboard"
 	"porthole/app/config"
 	"porthole/app/embedded"
 	"porthole/app/input"
 	"porthole/app/relay"
 	"porthole/app/secure"
 	"porthole/app/session"
+	"porthole/app/sound"
+	"porthole/app/transfer"
 	"porthole/pipeline"
 	"porthole/pipeline/capture"
 )
@@ -48,10 +51,13 @@ type Serve struct {
 // Agent is safe for concurrent use.
 type Agent struct {
 	Options
-	key      secure.PublicKey
-	pipeline *pipeline.Pipeline
-	gate     *input.Gate
-	records  chan record
+	key       secure.PublicKey
+	pipeline  *pipeline.Pipeline
+	gate      *input.Gate
+	clipboard *clipboard.Shared
+	sound     *sound.Broadcast
+	files     *transfer.Store
+	records   chan record
 
 	// mu is held only over work in memory.
 	mu       sync.Mutex
@@ -89,6 +95,7 @@ func New(options Options) (*Agent, error) {
 		problems: map[string]string{},
 	}
 	a.gate = input.NewGate(input.Options{Log: options.Log, OnStopHotkey: func() { _, _ = a.Do(Action{Name: Stop}) }})
+	a.clipboard, a.sound, a.files = clipboard.New(clipboard.Open, options.Log), sound.New(sound.Record), a.newStore()
 	return a, nil
 }
 
@@ -106,8 +113,9 @@ func (a *Agent) Run(ctx context.Context) error {
 	lasting, finish := context.WithCancel(context.WithoutCancel(ctx))
 	defer finish()
 	parts, lasting := errgroup.WithContext(lasting)
-	parts.Go(func() error { return a.pipeline.Run(lasting) })
-	parts.Go(func() error { return a.gate.Run(lasting) })
+	for _, run := range []func(context.Context) error{a.pipeline.Run, a.gate.Run, a.clipboard.Run, a.sound.Run, a.files.Run} {
+		parts.Go(func() error { return run(lasting) })
+	}
 	for _, part := range []func(context.Context){a.keepSaved, a.keepRecords, a.keepTime, a.keepInjector, a.followGate} {
 		parts.Go(func() error { part(lasting); return nil })
 	}

@@ -32,14 +32,21 @@ func (a *Agent) assignControl() {
 }
 
 func (a *Agent) permit(v *viewer, control bool) {
-	if v.guest == nil || v.waiting || v.started && v.controls == control {
+	permissions := session.Permissions{
+		Control: control, Clipboard: control && v.link.Clipboard, Files: control && v.link.Files,
+		// Until the owner allows control, a link that may control shows the screen and nothing more.
+		Sound: v.link.Sound && (a.switches.Control || !v.link.Control),
+	}
+	if v.guest == nil || v.waiting || v.started && v.permissions == permissions {
 		return
 	}
-	v.controls = control
-	permissions := session.Permissions{Control: control}
+	controlled := v.controls
+	v.controls, v.permissions = control, permissions
 	if v.started {
 		v.guest.SetPermissions(permissions)
-		a.noteViewer(choose(control, "control", "view"), v)
+		if control != controlled {
+			a.noteViewer(choose(control, "control", "view"), v)
+		}
 		return
 	}
 	v.guest.Admit(permissions)

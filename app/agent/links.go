@@ -25,6 +25,16 @@ type Terms struct {
 	Control    bool   `json:"control"`
 	Unattended bool   `json:"unattended"` // its viewers come in without approval
 	SingleUse  bool   `json:"singleUse"`
+	// Only the viewer in control has the clipboard and files.
+	Clipboard bool `json:"clipboard"`
+	Files     bool `json:"files"`
+	Sound     bool `json:"sound"`
+}
+
+// withExtras gives the clipboard, files and sound to terms that may control: whoever can type can get at all three anyway.
+func (t Terms) withExtras() Terms {
+	t.Clipboard, t.Files, t.Sound = t.Control, t.Control, t.Control
+	return t
 }
 
 type link struct {
@@ -42,7 +52,7 @@ func (s *state) newLink(terms Terms) link {
 
 // everydayLink may control, because "Allow control" is the switch that a newcomer will look for.
 func (s *state) everydayLink() link {
-	return s.newLink(Terms{Name: messages.Say("link.default"), Control: true})
+	return s.newLink(Terms{Name: messages.Say("link.default"), Control: true}.withExtras())
 }
 
 // links returns copies of the links that this run accepts. The first is the one to show and copy.
@@ -50,7 +60,7 @@ func (a *Agent) links() []link {
 	var first []link
 	if a.Serve != nil {
 		first = []link{{
-			Terms:  Terms{Name: messages.Say("link.serve"), Control: a.Serve.Control, Unattended: a.Serve.Unattended},
+			Terms:  Terms{Name: messages.Say("link.serve"), Control: a.Serve.Control, Unattended: a.Serve.Unattended}.withExtras(),
 			ID:     serveLinkID,
 			Secret: a.stored.ServeSecrets[a.Serve.flags()],
 		}}
@@ -65,6 +75,8 @@ func (a *Agent) createLink(terms Terms, seconds int64) (LinkStatus, error) {
 		return LinkStatus{}, messages.Error("error.link.name", "limit", maxLinkName)
 	case seconds < 0 || seconds > int64(maxLifetime/time.Second):
 		return LinkStatus{}, messages.Error("error.link.expiry")
+	case !terms.Control && (terms.Clipboard || terms.Files):
+		return LinkStatus{}, messages.Error("error.link.extras")
 	case len(a.stored.Links) >= maxLinks:
 		return LinkStatus{}, messages.Error("error.link.count", "limit", maxLinks)
 	}

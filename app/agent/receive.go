@@ -30,7 +30,10 @@ func (a *Agent) receive(ctx context.Context, stream *relay.Stream) {
 	defer channel.Close()
 
 	name, _ := os.Hostname() // It only titles the viewer's page.
-	visit := session.New(session.Options{Channel: channel, Pipeline: a.pipeline, Gate: a.gate, Log: a.Log, HostName: name})
+	visit := session.New(session.Options{
+		Channel: channel, Pipeline: a.pipeline, Gate: a.gate, Log: a.Log, HostName: name,
+		Clipboard: a.clipboard, Sound: a.sound, Files: a.files, Name: describe,
+	})
 	running, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	var run sync.WaitGroup

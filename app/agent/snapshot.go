@@ -54,6 +54,7 @@ func (a *Agent) snapshot() Status {
 		Away:       []ViewerStatus{},
 		Events:     append([]Event{}, a.events...),
 		Problems:   []string{},
+		Files:      a.filesStatus(),
 	}
 	a.addViewers(&s)
 	for _, l := range a.links() {
@@ -61,6 +62,9 @@ func (a *Agent) snapshot() Status {
 	}
 	for _, key := range slices.Sorted(maps.Keys(a.problems)) {
 		s.Problems = append(s.Problems, a.problems[key])
+	}
+	if err := a.clipboard.Fault(); err != nil {
+		s.Problems = append(s.Problems, messages.Say("problem.clipboard", "cause", messages.Printable(err.Error())))
 	}
 	if frames.Errors > 0 {
 		s.LastError = messages.Say("problem.frames", "count", frames.Errors, "cause", messages.Printable(frames.LastError))
@@ -154,6 +158,10 @@ func (a *Agent) addViewers(s *Status) {
 		}
 		info := v.guest.Info()
 		sum.add(info)
+		shown.Clipboard, shown.Files, shown.Listening = v.permissions.Clipboard, v.permissions.Files, info.Listening
+		if info.Listening {
+			shown.Role = messages.Say("viewer.listening", "role", shown.Role)
+		}
 		shown.Sent, shown.Dropped = info.Feed.Sent, info.Feed.Dropped
 		s.RoundTripMS = max(s.RoundTripMS, float64(info.Feed.RoundTrip.Microseconds())/1000)
 		s.Viewers = append(s.Viewers, shown)
@@ -183,6 +191,9 @@ func (a *Agent) linkStatus(l link) LinkStatus {
 		messages.Say(choose(l.Control, choose(a.switches.Control, "link.control", "link.control.later"), "link.view")),
 		messages.Say(choose(l.Unattended, "link.unattended", "link.attended")),
 	}
+	terms = slices.Insert(terms, 1, slices.DeleteFunc([]string{
+		choose(l.Clipboard, messages.Say("link.clipboard"), ""), choose(l.Files, messages.Say("link.files"), ""), choose(l.Sound, messages.Say("link.sound"), ""),
+	}, func(term string) bool { return term == "" })...)
 	if l.SingleUse {
 		terms = append(terms, messages.Say(choose(l.Used, "link.used", "link.single")))
 	}

@@ -25,6 +25,8 @@ type Status struct {
 	Links    []LinkStatus   `json:"links"` // never empty; the first is the one to show and copy
 	Events   []Event        `json:"events"`
 	Problems []string       `json:"problems"`
+
+	Files FilesStatus `json:"files"`
 }
 
 // Phase sums up the state in a word. Each has its icon.
@@ -89,6 +91,9 @@ type ViewerStatus struct {
 	Waiting    bool `json:"waiting"`
 	Control    bool `json:"control"`
 	MayControl bool `json:"mayControl"` // the link and the switch both allow it
+	Clipboard  bool `json:"clipboard"`
+	Files      bool `json:"files"`
+	Listening  bool `json:"listening"` // it is being sent the sound
 
 	Sent    uint64 `json:"sent"`
 	Dropped uint64 `json:"dropped"`

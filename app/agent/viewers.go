@@ -35,11 +35,12 @@ type viewer struct {
 	waiting  bool
 	deadline time.Time // when a waiting or away viewer loses the seat
 
-	turn     int  // of those who may control, the highest turn does; the oldest seat wins a tie
-	barred   bool // the owner took control back
-	controls bool
-	started  bool // this connection has been admitted
-	visits   int  // how many connections have been
+	turn        int  // of those who may control, the highest turn does; the oldest seat wins a tie
+	barred      bool // the owner took control back
+	controls    bool
+	permissions session.Permissions // as its session was last told
+	started     bool                // this connection has been admitted
+	visits      int                 // how many connections have been
 }
 
 // arrive seats a viewer who has proved that they hold secret, or ends their session.

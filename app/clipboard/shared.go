@@ -58,7 +58,8 @@ func New(open func() (Backend, error), log *slog.Logger) *Shared {
 	return &Shared{open: open, log: log, joined: make(chan struct{}, 1), writes: make(chan write), members: map[*Member]bool{}}
 }
 
-// Join calls onCopy, which must not block, with each later copy on the desktop, or with ErrTooLarge.
+// Join calls onCopy, which must not block, with each later copy on the desktop: its content, or None if
+// that cannot cross, with ErrTooLarge if its size is why.
 func (s *Shared) Join(onCopy func(Content, error)) *Member {
 	m := &Member{shared: s, onCopy: onCopy}
 	s.mu.Lock()
@@ -186,7 +187,7 @@ func (s *Shared) look(ctx context.Context) {
 	}
 	content = plain(content)
 	digest := sha256.Sum256(content.Data)
-	// Between a program's exit and a manager's taking over, the clipboard is empty: that is no copy.
+	// The clipboard is also empty between a program's exit and a manager's taking over, whose echo must still be known.
 	empty := len(content.Data) == 0 && err == nil
 	repeat, settled := digest == s.last, time.Since(s.lastAt) > echoTime
 	if !empty {
@@ -198,7 +199,11 @@ func (s *Shared) look(ctx context.Context) {
 		switch {
 		case !m.baseline:
 			m.baseline = true
-		case empty, digest == s.pasted && m != s.paster:
+		case empty:
+			if time.Since(m.acted) < reactionTime {
+				m.onCopy(Content{}, nil)
+			}
+		case digest == s.pasted && m != s.paster:
 		case !repeat || settled && time.Since(m.acted) < reactionTime:
 			m.onCopy(content, err)
 		}

@@ -30,6 +30,7 @@ type Settings struct {
 	MaxViewers      int
 	ApprovalSeconds int
 	SendQueueMax    int
+	FilesFolder     string // absolute, or empty for "Porthole" in the downloads folder
 	LogLevel        slog.Level
 }
 

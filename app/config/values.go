@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -63,6 +65,16 @@ func (s *Settings) setters() map[string]func(any) error {
 				value = ":" + string(spell(value)) // Here a port alone cannot mean loopback.
 			}
 			return s.NetworkListen.UnmarshalText(spell(value))
+		},
+		"files_folder": func(value any) error {
+			path, isText := value.(string)
+			if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
+				path = filepath.Join(home, path[1:])
+			}
+			if s.FilesFolder = path; !isText || path != "" && !filepath.IsAbs(path) {
+				return errors.New(`must be a full path, such as '~/Inbox'`)
+			}
+			return nil
 		},
 		"max_viewers":      positive(&s.MaxViewers, 64),
 		"approval_seconds": positive(&s.ApprovalSeconds, 3600),

@@ -30,7 +30,12 @@ func (s *Session) inject() {
 }
 
 func (s *Session) play(a action) {
+	if member := s.member.Load(); member != nil && (a.kind == kindKeyDown || a.buttons != 0) {
+		member.Acted()
+	}
 	switch a.kind {
+	case kindPiece:
+		s.paste(a.content)
 	case kindKeyDown:
 		s.hand.Press(s.ending, a.key)
 	case kindKeyUp:

@@ -64,11 +64,15 @@ func (s *Session) handle(kind byte, body []byte) error {
 		return errLeft
 	case kindKeyDown, kindKeyUp, kindText, kindPoint, kindScroll, kindLetGo:
 		if granted, _ := s.granted(); granted.Control {
-			select {
-			case s.actions <- parseAction(kind, body):
-			case <-s.ending.Done():
-			}
+			deliver(s, s.actions, parseAction(kind, body))
 		}
+	case kindPiece:
+		return s.receivePiece(body[0], body[1:])
+	case kindFileRequest:
+		return s.receiveFileRequest(body)
+	case kindListen:
+		s.wantsSound.Store(body[0] != 0)
+		signal(s.news)
 	default:
 		if feed := s.feed.Load(); feed != nil {
 			s.steer(feed, kind, body)

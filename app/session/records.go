@@ -10,7 +10,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"porthole/app/clipboard"
 	"porthole/app/input"
+	"porthole/app/secure"
 )
 
 // version changes when an older peer would misread a record. New kinds need no change: unknown ones are skipped.
@@ -19,23 +21,30 @@ const version = 1
 // A record is one byte of kind, then its body. Numbers are big-endian. assets/viewer/records.js is the other side.
 const (
 	// Both ways.
-	kindPing = 0x01 // number u8
-	kindPong = 0x02 // the ping's number u8
+	kindPing  = 0x01 // number u8
+	kindPong  = 0x02 // the ping's number u8
+	kindPiece = 0x03 // flags u8, a piece of a parcel
 
 	// To the viewer.
-	kindChunk     = 0x10 // a piece of a picture packet
-	kindLastChunk = 0x11 // its last piece
-	kindState     = 0x12 // JSON: state
-	kindCursor    = 0x13 // hot x u16, hot y u16, PNG
-	kindPointer   = 0x14 // x i16, y i16
-	kindEnd       = 0x15 // a Reason
+	kindChunk      = 0x10 // a piece of a picture packet
+	kindLastChunk  = 0x11 // its last piece
+	kindState      = 0x12 // JSON: state
+	kindCursor     = 0x13 // hot x u16, hot y u16, PNG
+	kindPointer    = 0x14 // x i16, y i16
+	kindEnd        = 0x15 // a Reason
+	kindReceipt    = 0x16 // pieces received u32, when the last came in microseconds u32
+	kindOffers     = 0x17 // JSON: []transfer.Offer
+	kindFileAnswer = 0x18 // JSON: transfer.Answer
+	kindSound      = 0x19 // an Opus packet
 
 	// To the host.
-	kindHello    = 0x20 // JSON: hello
-	kindAck      = 0x21 // microseconds held u32
-	kindKeyFrame = 0x22
-	kindShow     = 0x23 // monitor i8, -1 for all
-	kindGoodbye  = 0x24
+	kindHello       = 0x20 // JSON: hello
+	kindAck         = 0x21 // microseconds held u32
+	kindKeyFrame    = 0x22
+	kindShow        = 0x23 // monitor i8, -1 for all
+	kindGoodbye     = 0x24
+	kindListen      = 0x25 // on u8
+	kindFileRequest = 0x26 // JSON: transfer.Request
 
 	// To the host, and heeded only with the permission to control.
 	kindKeyDown = 0x30 // physical u8, character u32, code
@@ -47,16 +56,18 @@ const (
 )
 
 const (
-	maxHello = 1024
-	maxCode  = 32
-	maxText  = 4096
-	maxName  = 64 // characters
+	maxHello   = 1024
+	maxRequest = 4096
+	maxCode    = 32
+	maxText    = 4096
+	maxName    = 64 // characters
 )
 
 // bodySizes are the least and most bytes in the body of each kind that the host receives.
 var bodySizes = map[byte][2]int{
 	kindPing: {1, 1}, kindPong: {1, 1},
 	kindHello: {2, maxHello}, kindAck: {4, 4}, kindKeyFrame: {0, 0}, kindShow: {1, 1}, kindGoodbye: {0, 0},
+	kindPiece: {1, secure.MaxRecord}, kindListen: {1, 1}, kindFileRequest: {2, maxRequest},
 	kindKeyDown: {5, 5 + maxCode}, kindKeyUp: {0, maxCode}, kindText: {1, maxText},
 	kindPoint: {5, 5}, kindScroll: {4, 4}, kindLetGo: {0, 0},
 }
@@ -109,6 +120,10 @@ type state struct {
 	InputFault   string     `json:"inputFault,omitempty"`
 	CaptureFault string     `json:"captureFault,omitempty"`
 	Monitors     []monitor  `json:"monitors,omitempty"`
+	Clipboard    bool       `json:"clipboard,omitempty"`
+	Files        int        `json:"files,omitempty"` // a new number each time that files are permitted
+	Sound        bool       `json:"sound,omitempty"`
+	SoundFault   string     `json:"soundFault,omitempty"`
 }
 
 type monitor struct {
@@ -125,6 +140,7 @@ type action struct {
 	text    []rune
 	xy      image.Point
 	buttons uint8
+	content clipboard.Content
 }
 
 func parseAction(kind byte, body []byte) action {

@@ -17,6 +17,7 @@ import (
 // sender is the one goroutine that writes to the channel, with what it last told the viewer.
 type sender struct {
 	*Session
+	extrasSent
 	link context.Context
 	err  error // the first failed write; none is tried after it
 
@@ -47,9 +48,10 @@ func (s *Session) send(link context.Context) error {
 	return w.err
 }
 
-// serve sends one chunk at a time, and only when nothing else is waiting: all else overtakes the picture.
+// serve sends one chunk at a time, and only when nothing else is waiting: all else overtakes the picture but parcels.
 func (w *sender) serve() {
 	defer func() {
+		w.follow(Permissions{}, &state{})
 		if w.watched != nil {
 			w.watched.Close()
 		}
@@ -59,7 +61,7 @@ func (w *sender) serve() {
 	w.gateChanged = w.Gate.Changed()
 	w.describe()
 	for w.err == nil && w.ending.Err() == nil {
-		if !w.sendControl(pings.C) && !w.sendChunk() {
+		if !w.sendControl(pings.C) && !w.sendExtra() && !w.sendChunk() && !w.sendPiece() {
 			w.wait(pings.C)
 		}
 	}
@@ -87,6 +89,7 @@ func (w *sender) sendControl(pings <-chan time.Time) bool {
 func (w *sender) wait(pings <-chan time.Time) {
 	select {
 	case <-w.chunksReady:
+	case <-w.more:
 	case <-w.ending.Done():
 	case number := <-w.pongs:
 		w.write(kindPong, []byte{number})
@@ -143,6 +146,7 @@ func (w *sender) describe() {
 		w.feed.Store(w.watched)
 		w.ping() // ahead of the first picture, to learn the round trip of the empty link
 	}
+	w.follow(granted, &now)
 	if granted.Control {
 		gate := w.Gate.State()
 		now.Input, now.InputFault = gate.Mode, gate.Fault

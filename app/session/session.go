@@ -11,7 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"porthole/app/clipboard"
 	"porthole/app/input"
+	"porthole/app/sound"
+	"porthole/app/transfer"
 	"porthole/pipeline"
 )
 
@@ -59,6 +62,13 @@ type Options struct {
 	Log      *slog.Logger
 	// HostName titles the viewer's page, once it is admitted.
 	HostName string
+
+	// Each of these is used only with its permission.
+	Clipboard *clipboard.Shared
+	Sound     *sound.Broadcast
+	Files     *transfer.Store
+	// Name says what the owner calls the viewer, for the list of transfers.
+	Name func(Info) string
 }
 
 // Info describes a viewer. The strings are its own words: short and printable, but not to be believed.
@@ -68,13 +78,16 @@ type Info struct {
 	Tab string
 	// Left says that the viewer's user chose to disconnect.
 	Left bool
-	Feed pipeline.FeedStats
+	// Listening says that the viewer is being sent sound.
+	Listening bool
+	Feed      pipeline.FeedStats
 }
 
 // Session is one viewer. It starts by waiting for approval, with nothing captured or injected.
 // Its methods are safe for concurrent use, and only Run blocks.
 type Session struct {
 	Options
+	extras
 	hand *input.Hand
 	feed atomic.Pointer[pipeline.Feed]
 
@@ -117,6 +130,7 @@ func New(options Options) *Session {
 		actions: make(chan action, actionBacklog),
 		began:   time.Now(),
 	}
+	s.init()
 	s.ending, s.end = context.WithCancelCause(context.Background())
 	return s
 }
@@ -133,6 +147,8 @@ func (s *Session) Run(ctx context.Context) error {
 	parts.Go(func() { s.end(s.send(link)) })
 	parts.Go(func() { s.end(s.watchdog()) })
 	parts.Go(s.inject)
+	parts.Go(func() { s.end(s.serveFiles(s.puts)) })
+	parts.Go(func() { s.end(s.serveFiles(s.gets)) })
 	parts.Go(func() {
 		s.end(s.receive(link))
 		hangUp()
@@ -183,6 +199,9 @@ func (s *Session) SetPermissions(p Permissions) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.permissions = p
+	if !p.Files {
+		s.filesLapsed.Store(true)
+	}
 	s.hand.Allow(s.admitted && p.Control && s.ending.Err() == nil)
 	if !p.Control {
 		signal(s.letGo)
@@ -207,6 +226,7 @@ func (s *Session) Greeted() <-chan struct{} { return s.greeted }
 func (s *Session) Info() Info {
 	s.mu.Lock()
 	info := Info{Browser: s.hello.Browser, System: s.hello.System, Tab: s.hello.Tab, Left: s.left}
+	info.Listening = s.permissions.Sound && s.wantsSound.Load()
 	s.mu.Unlock()
 	if feed := s.feed.Load(); feed != nil {
 		info.Feed = feed.Stats()

@@ -35,7 +35,7 @@ func (e encoder) encode(frame *[frameSamples]int16) ([]byte, error) {
 	var packet [maxPacket]byte
 	size := C.opus_encode(e.state, (*C.opus_int16)(&frame[0]), frameSamples/Channels, (*C.uchar)(&packet[0]), maxPacket)
 	if size < 0 {
-		return nil, opusError(C.int(size))
+		return nil, opusError(size)
 	}
 	return packet[:size], nil
 }

@@ -50,7 +50,22 @@ func (s *Server) handler() http.Handler {
 	mux.Handle("GET /api/watch", s.private(s.watch))
 	mux.Handle("POST /api/do", s.private(s.do))
 	mux.Handle("GET /api/qr", s.private(s.qr))
-	return s.guard(http.MaxBytesHandler(mux, maxRequest))
+	anySize := http.NewServeMux()
+	anySize.Handle("POST /api/offer", s.private(s.offer))
+	anySize.Handle("/", http.MaxBytesHandler(mux, maxRequest))
+	return s.guard(anySize)
+}
+
+func (s *Server) offer(w http.ResponseWriter, r *http.Request) (err error) {
+	if query := r.URL.Query(); query.Has("path") {
+		err = s.agent.Offer(query.Get("path"))
+	} else {
+		err = s.agent.OfferCopy(query.Get("name"), r.Body)
+	}
+	if err != nil {
+		return err
+	}
+	return answer(w, Outcome{})
 }
 
 func answer(w http.ResponseWriter, value any) error {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -43,10 +44,15 @@ func (c Client) Doctor(ctx context.Context) (findings []doctor.Finding, err erro
 	return findings, err
 }
 
+// Offer offers viewers the file at an absolute path.
+func (c Client) Offer(ctx context.Context, path string) error {
+	return c.call(ctx, http.MethodPost, "offer?path="+url.QueryEscape(path), nil, new(Outcome))
+}
+
 // PageURL returns an address that opens the status page once.
-func (c Client) PageURL(ctx context.Context) (url string, err error) {
-	err = c.call(ctx, http.MethodPost, "page", nil, &url)
-	return url, err
+func (c Client) PageURL(ctx context.Context) (address string, err error) {
+	err = c.call(ctx, http.MethodPost, "page", nil, &address)
+	return address, err
 }
 
 func (c Client) call(ctx context.Context, method, name string, question, result any) error {

@@ -4,6 +4,7 @@
 //	GET  /api/status   the snapshot
 //	GET  /api/watch    a WebSocket of snapshots
 //	POST /api/do       an action; the answer is the link that it created, if any
+//	POST /api/offer    offers the file at ?path=, or the body as a file called ?name=
 //	GET  /api/qr       a PNG of ?link=ID
 //	GET  /api/doctor   what works on this computer
 //	POST /api/page     an address that opens the page once
@@ -17,6 +18,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"net"
 	"net/http"
@@ -42,6 +44,8 @@ type Agent interface {
 	Watch(context.Context) iter.Seq[agent.Status]
 	Do(agent.Action) (agent.LinkStatus, error)
 	Saved(context.Context) error
+	Offer(path string) error
+	OfferCopy(name string, content io.Reader) error
 }
 
 // Server is the status page of one agent.

@@ -5,10 +5,12 @@
  * @typedef {{id: string, name: string, url?: string, summary: string, used: boolean, renews: boolean}} Link
  * @typedef {{connected: boolean, reach: string, relay?: string, retryIn: number, text: string, fault?: string, certificate?: string}} Connection
  * @typedef {{sent: number, dropped: number, frames: number, bytes: number, queued: number, roundTripMs: number, lastError?: string}} Counters
+ * @typedef {{id: number, title: string, progress: string, state: string, bytes: number, bytesMoved: number}} Transfer
+ * @typedef {{folder: string, offers: {id: number, name: string, sizeText: string}[], transfers: Transfer[]}} Files
  * @typedef {Counters & {
  *   phase: string, headline: string, detail: string, injection: boolean, injectionText: string,
  *   stopped: boolean, sharing: boolean, control: boolean, network: boolean, connection: Connection,
- *   viewers: Viewer[], away: Viewer[], links: Link[], events: {time: string, text: string}[], problems: string[],
+ *   viewers: Viewer[], away: Viewer[], links: Link[], events: {time: string, text: string}[], problems: string[], files: Files,
  * }} Status
  * @typedef {{name: string, [field: string]: unknown}} Action
  */
@@ -20,7 +22,7 @@ let token = '';
  * @param {unknown} [question] makes it a POST
  */
 async function call(name, question) {
-  const post = question === undefined ? {} : { method: 'POST', body: JSON.stringify(question) };
+  const post = question === undefined ? {} : { method: 'POST', body: question instanceof File ? question : JSON.stringify(question) };
   const response = await fetch(`api/${name}`, { ...post, headers: { Authorization: `Bearer ${token}` } });
   if (!response.ok) throw new Error(await response.text());
   return response;
@@ -61,6 +63,9 @@ export async function act(action) {
 export async function examine() {
   return (await call('doctor')).json();
 }
+
+/** @param {File} file */
+export const offer = (file) => call(`offer?name=${encodeURIComponent(file.name)}`, file);
 
 /** @param {Link} link */
 export async function qrCode(link) {

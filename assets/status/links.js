@@ -32,18 +32,26 @@ find('#reveal').onclick = () => {
 };
 
 const form = /** @type {HTMLFormElement} */ (find('#link-form'));
+function followControl() {
+  for (const name of ['clipboard', 'files']) findInput(`#link-form [name=${name}]`).disabled = !findInput('#link-form [name=control]').checked;
+}
+form.onchange = followControl;
 form.onsubmit = async (event) => {
   event.preventDefault();
   const fields = new FormData(form);
   const terms = {
     name: fields.get('title'),
     control: fields.has('control'),
+    clipboard: fields.has('clipboard'),
+    files: fields.has('files'),
+    sound: fields.has('sound'),
     unattended: fields.has('unattended'),
     singleUse: fields.has('singleUse'),
   };
   const outcome = await perform({ name: 'create', terms, seconds: Number(fields.get('seconds')) }, find('#link-error'));
   if (!outcome?.created) return;
   form.reset();
+  followControl();
   find('#new-link').removeAttribute('open');
   choose(outcome.created.id);
 };

@@ -2,6 +2,7 @@ import { signIn, watch } from './api.js';
 import { drawCharts } from './charts.js';
 import { drawDoctor } from './doctor.js';
 import { find, perform, setAttribute, setRows, setText } from './dom.js';
+import { drawFiles } from './files.js';
 import { drawLinks } from './links.js';
 import { say, translate } from './messages.js';
 import { drawSwitches } from './switches.js';
@@ -51,7 +52,7 @@ while (await signIn()) {
   seen = true;
   await watch((status) => {
     document.body.dataset.page = 'live';
-    for (const draw of [drawSummary, drawViewers, drawLinks, drawSwitches, drawCharts]) draw(status);
+    for (const draw of [drawSummary, drawViewers, drawLinks, drawSwitches, drawFiles, drawCharts]) draw(status);
   });
   await new Promise((resolve) => { setTimeout(resolve, 500); });
 }

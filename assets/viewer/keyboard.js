@@ -13,6 +13,8 @@ export class Keyboard extends EventTarget {
   physical = false;
   /** @type {Set<string>} Modifiers that the on-screen row holds for the next key or click. */
   latched = new Set();
+  /** @type {(event: KeyboardEvent) => boolean} Sees each key before it is sent, and says whether the browser should act on it too. */
+  wantsDefault = () => false;
   #live = false;
   #blurred = false;
   /** @type {Map<string, string>} The code sent for each of the user's keys that is down. */
@@ -55,11 +57,12 @@ export class Keyboard extends EventTarget {
     const forThePage = event.defaultPrevented || (event.target instanceof Element && event.target.closest('button'));
     if (!this.#live || forThePage || event.isComposing || event.keyCode === TAKEN_BY_IME) return;
     const id = event.code || event.key;
+    const keep = this.wantsDefault(event) ? () => {} : () => event.preventDefault();
     if (this.physical && event.code) {
-      event.preventDefault();
+      keep();
       if (!this.#down.has(id) || !modifierKey(event, '')) this.#press(id, { code: event.code, physical: true });
     } else {
-      this.#interpret(id, event);
+      this.#interpret(id, event, keep);
     }
     // No release comes for a key pressed as the focus leaves, nor on a Mac for one pressed under Cmd.
     if (this.#blurred) this.letGo();
@@ -69,11 +72,12 @@ export class Keyboard extends EventTarget {
   /**
    * @param {string} id
    * @param {KeyboardEvent} event
+   * @param {() => void} keep Keeps the key from the browser.
    */
-  #interpret(id, event) {
+  #interpret(id, event, keep) {
     const modifier = modifierKey(event, this.#system);
     if (modifier) {
-      event.preventDefault();
+      keep();
       // Not event.repeat, which Chromium also sets after a release that went to another window.
       if (!this.#down.has(id)) this.#press(id, { code: modifier });
       return;
@@ -83,7 +87,7 @@ export class Keyboard extends EventTarget {
     this.#match(modifiers);
     const key = ordinaryKey(event, modifiers);
     if (!key) return;
-    event.preventDefault();
+    keep();
     if (this.latched.size) this.tap(key);
     else this.#press(id, key);
   }

@@ -1,12 +1,15 @@
 // Wires the page's parts to each other and to the worker, which holds the connection and draws the picture.
 import { about } from './about.js';
+import { SharedClipboard } from './clipboard.js';
 import { Cursor } from './cursor.js';
+import { Files } from './files.js';
 import { setUpKeyControls } from './key-controls.js';
 import { Keyboard } from './keyboard.js';
 import { showHost, showInput, showNotice } from './notice.js';
 import { element } from './page.js';
 import { forwardPointer } from './pointer.js';
 import { Screen } from './screen.js';
+import { Sound } from './sound.js';
 import { offerMonitors, setUpToolbar, showFigures } from './toolbar.js';
 import { Touch } from './touch.js';
 import { forwardText, takeKeyboard } from './typing.js';
@@ -30,6 +33,16 @@ forwardPointer(screen, keyboard, sendInput, isLive);
 new Touch(screen, keyboard, sendInput, isLive);
 setUpKeyControls(keyboard);
 setUpToolbar(screen, tell);
+const clipboard = new SharedClipboard(keyboard, tell, about.system);
+const files = new Files(tell);
+const sound = new Sound(tell);
+
+/** @param {Partial<import('./records.js').HostState>} state */
+function permit(state) {
+  clipboard.permit(Boolean(state.clipboard));
+  files.permit(Boolean(state.files));
+  sound.permit(Boolean(state.sound), state.soundFault);
+}
 
 /** @param {boolean} now */
 function setLive(now) {
@@ -55,10 +68,12 @@ worker.onmessage = (/** @type {MessageEvent<import('./records.js').Report>} */ {
   switch (report.type) {
     case 'state':
       onState(report.state);
+      permit(report.state);
       break;
     case 'down':
       showNotice(report.retrying ? 'reconnecting' : 'ended', report.reason, report.detail);
       setLive(false);
+      permit({});
       break;
     case 'size':
       screen.resize(report.width, report.height);
@@ -68,6 +83,18 @@ worker.onmessage = (/** @type {MessageEvent<import('./records.js').Report>} */ {
       break;
     case 'pointer':
       cursor.setPlace(report);
+      break;
+    case 'copied':
+      void clipboard.onCopy(report);
+      break;
+    case 'offers':
+      files.onOffers(report.offers);
+      break;
+    case 'transfer':
+      files.onTransfer(report);
+      break;
+    case 'sound':
+      sound.onPacket(report.packet);
       break;
     case 'figures':
       showFigures(report);

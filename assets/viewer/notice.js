@@ -1,5 +1,5 @@
 // Says in plain words how things stand: in the toolbar, and over the picture when there is none to see.
-import { element, hasWords, words } from './page.js';
+import { element, hasWords, newButton, words } from './page.js';
 
 /**
  * @param {'connecting' | 'waiting' | 'connected' | 'reconnecting' | 'ended'} state
@@ -44,4 +44,22 @@ export function showHost(host) {
  */
 function say(id, text) {
   if (element(id).textContent !== text) element(id).textContent = text;
+}
+
+const TOAST_MS = 8000;
+let toastTimer = 0;
+
+/**
+ * Says something in passing, in place of what was last said so.
+ * @param {string} text None hides it.
+ * @param {{label: string, act: () => unknown}} [choice]
+ */
+export function toast(text, choice) {
+  const buttons = choice ? [newButton(choice.label, () => {
+    toast('');
+    choice.act();
+  })] : [];
+  element('toast').replaceChildren(...text ? [text, ...buttons] : []);
+  clearTimeout(toastTimer);
+  if (text) toastTimer = setTimeout(() => toast(''), TOAST_MS);
 }

@@ -3,11 +3,15 @@
 export const VERSION = 1;
 
 export const Kind = Object.freeze({
-  ping: 0x01, pong: 0x02,
+  ping: 0x01, pong: 0x02, piece: 0x03,
   chunk: 0x10, lastChunk: 0x11, state: 0x12, cursor: 0x13, pointer: 0x14, end: 0x15,
-  hello: 0x20, ack: 0x21, keyFrame: 0x22, show: 0x23, goodbye: 0x24,
+  receipt: 0x16, offers: 0x17, fileAnswer: 0x18, sound: 0x19,
+  hello: 0x20, ack: 0x21, keyFrame: 0x22, show: 0x23, goodbye: 0x24, listen: 0x25, fileRequest: 0x26,
   keyDown: 0x30, keyUp: 0x31, text: 0x32, point: 0x33, scroll: 0x34, letGo: 0x35,
 });
+
+/** The most bytes in one copy or paste. */
+export const MAX_CLIPBOARD = 16 << 20;
 
 /** The characters in one record of text: 4,096 bytes at four bytes each. */
 const TEXT_PIECE = 1024;
@@ -22,13 +26,25 @@ const TEXT_PIECE = 1024;
  * @property {string} [inputFault]
  * @property {string} [captureFault]
  * @property {Monitor[]} [monitors]
+ * @property {boolean} [clipboard]
+ * @property {number} [files] A new number each time that files are permitted.
+ * @property {boolean} [sound]
+ * @property {string} [soundFault]
+ */
+
+/**
+ * @typedef {{id: number, run: string, name: string, size: number}} Offer
+ * @typedef {{path: string[], file?: File}} Entry Without a file, a folder.
+ * @typedef {{type: 'upload', id: string, name: string, entries: Entry[]} | {type: 'download', id: string, offer: Offer} | {type: 'cancel', id: string}} FileOrder
+ * @typedef {FileOrder | {type: 'expect-paste'} | {type: 'paste', content?: string | Blob, refused: boolean}} CarryOrder
+ * @typedef {{type: 'transfer', id: string, state: string, moved?: number, detail?: string, file?: Blob}} TransferReport
  */
 
 /**
  * What the page tells its worker; a Uint8Array is a record to send.
  * @typedef {Uint8Array
  *   | {type: 'start', canvas: OffscreenCanvas, url: string, about: {browser: string, system: string, tab: string}}
- *   | {type: 'retry'} | {type: 'leave'} | {type: 'measure', on: boolean}} Order
+ *   | {type: 'retry'} | {type: 'leave'} | {type: 'measure', on: boolean} | CarryOrder} Order
  */
 
 /**
@@ -38,6 +54,9 @@ const TEXT_PIECE = 1024;
  *   | {type: 'size', width: number, height: number}
  *   | {type: 'cursor', x: number, y: number, png: Uint8Array}
  *   | {type: 'pointer', x: number, y: number}
+ *   | {type: 'copied', content?: string | Blob, tooLarge: boolean}
+ *   | {type: 'offers', offers: Offer[]} | TransferReport
+ *   | {type: 'sound', packet: Uint8Array}
  *   | {type: 'figures', fps: number, bitsPerSecond: number, roundTrip: number}} Report
  */
 

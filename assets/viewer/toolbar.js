@@ -62,8 +62,8 @@ function setUpFullScreen() {
 function setUpFocus() {
   const bar = element('bar');
   // A click on a control leaves the keyboard with the host, and a phone's keyboard open.
-  for (const controls of [bar, element('handle'), element('key-row')]) controls.addEventListener('mousedown', (event) => event.preventDefault());
-  for (const menu of /** @type {NodeListOf<HTMLElement>} */ (bar.querySelectorAll('.menu'))) {
+  for (const controls of [bar, element('handle'), element('key-row'), element('toast')]) controls.addEventListener('mousedown', (event) => event.preventDefault());
+  for (const menu of /** @type {NodeListOf<HTMLElement>} */ (bar.querySelectorAll('.menu:not(#files-panel)'))) {
     menu.addEventListener('click', ({ target }) => {
       if (!(target instanceof Element && target.closest('button'))) return;
       menu.hidePopover();

@@ -1,4 +1,5 @@
 // Keeps a session going, off the page's thread: connects, draws, acknowledges, and connects again.
+import { Carrier } from './carry/carrier.js';
 import { Picture, canDecodeVideo } from './picture/picture.js';
 import { Kind, ack, hello } from './records.js';
 import { ConnectError, connect } from './secure/channel.js';
@@ -21,10 +22,11 @@ let channel;
 let leaving = false;
 let stopWaiting = () => {};
 const meter = new Meter((record) => channel?.send(record), report);
+const carrier = new Carrier((record) => channel?.send(record), report);
 
 onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: order }) => {
   if (order instanceof Uint8Array) {
-    channel?.send(order);
+    carrier.forward(order);
     return;
   }
   switch (order.type) {
@@ -42,6 +44,9 @@ onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: o
       break;
     case 'measure':
       meter.run(order.on);
+      break;
+    default:
+      carrier.obey(order).catch(reportError);
   }
 };
 
@@ -68,6 +73,7 @@ async function run(canvas, url, about) {
     } finally {
       channel?.close();
       channel = undefined;
+      carrier.onDown();
     }
     if (leaving) reason = 'left';
     const retrying = PASSING.has(reason);
@@ -154,7 +160,7 @@ function join(chunks) {
  * Deals with a record that is not of the picture. Unknown kinds are a newer host's, and are skipped.
  * @param {Channel} host
  * @param {number} kind
- * @param {Uint8Array} body
+ * @param {Uint8Array<ArrayBuffer>} body
  * @param {number} arrived
  */
 function handle(host, kind, body, arrived) {
@@ -166,13 +172,19 @@ function handle(host, kind, body, arrived) {
     case Kind.pong:
       meter.answered(body[0], arrived);
       break;
-    case Kind.state:
-      report({ type: 'state', state: JSON.parse(decoder.decode(body)) });
+    case Kind.state: {
+      const state = JSON.parse(decoder.decode(body));
+      carrier.onState(state);
+      report({ type: 'state', state });
       break;
+    }
     case Kind.cursor:
       report({ type: 'cursor', x: view.getUint16(0), y: view.getUint16(2), png: body.subarray(4) });
       break;
     case Kind.pointer:
       report({ type: 'pointer', x: view.getInt16(0), y: view.getInt16(2) });
+      break;
+    default:
+      if (carrier.onRecord(kind, body, arrived)) host.send(ack(performance.now() - arrived));
   }
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
 )
 
@@ -40,6 +41,7 @@ type Browser struct {
 }
 
 // StartBrowser starts a headless Chromium; flags are as on its command line, and override the rig's.
+// One that does not begin with "--" is an entry for its environment.
 func StartBrowser(t T, flags ...string) *Browser {
 	t.Helper()
 	return startBrowser(t, nil, flags)
@@ -62,6 +64,12 @@ func StartHeadedBrowser(t T, width, height int, flags ...string) *Browser {
 func startBrowser(t T, display *Display, flags []string) *Browser {
 	t.Helper()
 	env := []string{"HOME=" + TempDir(t)}
+	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool {
+		if !strings.HasPrefix(flag, "--") {
+			env = append(env, flag)
+		}
+		return !strings.HasPrefix(flag, "--")
+	})
 	if display != nil {
 		env = append(env, display.Env())
 	}
@@ -133,6 +141,12 @@ func Run[V any](b *Browser, action chromedp.Action[V]) V {
 	value, err := try(b, action)
 	Check(b.t, "in the browser", err)
 	return value
+}
+
+// Call sends the tab a command of the DevTools protocol.
+func Call[P, R any](b *Browser, command cdp.Command[P, R], params P) R {
+	b.t.Helper()
+	return Run(b, func(ctx context.Context, _ *chromedp.Target) (R, error) { return chromedp.Call(ctx, command, params) })
 }
 
 func try[V any](b *Browser, action chromedp.Action[V]) (V, error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,9 @@ type linkCommand struct {
 type createLinkCommand struct {
 	Name       string   `help:"What to call it, such as who it is for."`
 	Control    bool     `help:"Its viewers may control this computer, while control is allowed."`
+	Clipboard  *bool    `negatable:"" help:"Share the clipboard with the viewer in control. On with --control."`
+	Files      *bool    `negatable:"" help:"Exchange files with the viewer in control. On with --control."`
+	Sound      *bool    `negatable:"" help:"Its viewers may hear what this computer plays. On with --control."`
 	Unattended bool     `help:"Its viewers come in without approval."`
 	SingleUse  bool     `help:"It lets in one viewer, once."`
 	Expires    lifetime `placeholder:"TIME" help:"End it and its sessions after this long, such as 30m, 8h or 7d."`
@@ -40,6 +44,7 @@ func (l *lifetime) UnmarshalText(text []byte) error {
 
 func (c createLinkCommand) Run(ctx context.Context, running status.Client) error {
 	terms := agent.Terms{Name: c.Name, Control: c.Control, Unattended: c.Unattended, SingleUse: c.SingleUse}
+	terms.Clipboard, terms.Files, terms.Sound = *cmp.Or(c.Clipboard, &c.Control), *cmp.Or(c.Files, &c.Control), *cmp.Or(c.Sound, &c.Control)
 	link, err := act(ctx, running, agent.Action{Name: agent.CreateLink, Terms: terms, Seconds: c.Expires.seconds})
 	if err == nil {
 		fmt.Println(link.URL)

@@ -27,6 +27,7 @@ type commandLine struct {
 	Link    linkCommand    `cmd:"" help:"Create, list and revoke links."`
 	Viewer  viewerCommand  `cmd:"" help:"Answer, remove or hand control to a viewer."`
 	Doctor  doctorCommand  `cmd:"" help:"Say what works on this computer, and how to mend the rest."`
+	Files   filesCommand   `cmd:"" help:"Offer files to viewers, and follow transfers."`
 	Connect connectCommand `cmd:"" help:"Open a link with this program's own copy of the viewer."`
 }
 

@@ -16,7 +16,7 @@ import (
 type serveCommand struct {
 	Listen     config.Address `placeholder:"ADDR" help:"Serve viewers at this address: by HTTP on loopback, by HTTPS anywhere else."`
 	Relay      string         `placeholder:"URL" help:"Be reached through this relay instead. Its token is read from PORTHOLE_RELAY_TOKEN."`
-	Control    bool           `help:"Let viewers use the keyboard and pointer."`
+	Control    bool           `help:"Let viewers use the keyboard and pointer, and with them the clipboard, files and sound."`
 	Unattended bool           `help:"Let viewers with the printed link in without approval."`
 }
 

@@ -1,0 +1,180 @@
+package session
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"porthole/app/clipboard"
+	"porthole/app/sound"
+	"porthole/app/transfer"
+)
+
+// copyTooLarge stands in the place of a clipboard.Format, with no content.
+const copyTooLarge = 0xff
+
+// extras is what a session's goroutines share for the clipboard, files and sound. The sender joins and leaves each
+// as permissions change. Since the sender may be stuck, the others also check the permission for every record.
+type extras struct {
+	more chan struct{} // wakes the sender for any of these
+
+	member atomic.Pointer[clipboard.Member]
+	copied atomic.Pointer[[]byte] // the newest copy that is not yet being sent
+
+	desk          atomic.Pointer[transfer.Desk]
+	filesLapsed   atomic.Bool // the permission went, since the sender last looked
+	offersChanged atomic.Bool
+	puts, gets    chan fileJob
+	answers       chan *transfer.Answer
+	blocks        chan []byte
+
+	wantsSound atomic.Bool
+
+	incoming joiner        // the receiver's own
+	pieces   uint32        // the receiver's own: how many have come
+	receipt  atomic.Uint64 // the body of the newest kindReceipt that is not yet sent, or 0
+}
+
+func (e *extras) init() {
+	e.more = make(chan struct{}, 1)
+	e.puts, e.gets = make(chan fileJob, fileBacklog), make(chan fileJob, fileBacklog)
+	e.answers, e.blocks = make(chan *transfer.Answer, fileBacklog), make(chan []byte, 1)
+}
+
+// receivePiece acknowledges every piece, permitted or not, since the viewer's window counts them.
+func (s *Session) receivePiece(flags byte, piece []byte) error {
+	s.pieces++
+	s.receipt.Store(uint64(s.pieces)<<32 | uint64(uint32(time.Since(s.began).Microseconds())))
+	signal(s.more)
+
+	lane := flags & pieceLane
+	if granted, _ := s.granted(); lane == laneClipboard && !granted.Clipboard || lane == laneFiles && !granted.Files {
+		s.incoming[lane] = nil
+		return nil
+	}
+	parcel, err := s.incoming.add(flags, piece)
+	switch {
+	case len(parcel) == 0:
+	case lane == laneFiles:
+		deliver(s, s.puts, fileJob{block: parcel})
+	case parcel[0] == byte(clipboard.Text) || parcel[0] == byte(clipboard.PNG):
+		// In line with the input, so that the keys that paste it find it there.
+		deliver(s, s.actions, action{kind: kindPiece, content: clipboard.Content{Format: clipboard.Format(parcel[0]), Data: parcel[1:]}})
+	}
+	return err
+}
+
+func (s *Session) paste(content clipboard.Content) {
+	member := s.member.Load()
+	if granted, _ := s.granted(); member != nil && granted.Clipboard {
+		if err := member.Paste(s.ending, content); err != nil && s.ending.Err() == nil {
+			s.Log.Warn("cannot put a viewer's paste on the clipboard", "error", err)
+		}
+	}
+}
+
+func (s *Session) onCopy(content clipboard.Content, err error) {
+	parcel := append([]byte{byte(content.Format)}, content.Data...)
+	if errors.Is(err, clipboard.ErrTooLarge) {
+		parcel[0] = copyTooLarge
+	}
+	s.copied.Store(&parcel)
+	signal(s.more)
+}
+
+// extrasSent is the sender's own part of the extras.
+type extrasSent struct {
+	parcels    [2]outgoing
+	deskNumber int
+	listener   *sound.Listener
+	soundFault string
+}
+
+// follow joins and leaves the clipboard, files and sound to suit the permissions, and describes them in now.
+func (w *sender) follow(granted Permissions, now *state) {
+	switch member := w.member.Load(); {
+	case granted.Clipboard && member == nil:
+		w.member.Store(w.Clipboard.Join(w.onCopy))
+	case !granted.Clipboard && member != nil:
+		w.member.Swap(nil).Leave()
+		w.copied.Store(nil)
+		w.parcels[laneClipboard] = outgoing{}
+	}
+	// A permission that went and came back unseen has still cost blocks, so it too gets a new desk and number.
+	if lapsed := w.filesLapsed.Swap(false); (lapsed || !granted.Files) && w.desk.Load() != nil {
+		w.desk.Swap(nil).Close()
+		w.parcels[laneFiles] = outgoing{}
+	}
+	if granted.Files && w.desk.Load() == nil {
+		w.deskNumber++
+		w.desk.Store(w.Files.Open(w.Name(w.Info()), w.onOffers))
+		w.onOffers()
+	}
+	switch listens := granted.Sound && w.wantsSound.Load(); {
+	case listens && w.listener == nil:
+		w.listener = w.Sound.Listen(func() { signal(w.more) })
+	case !listens && w.listener != nil:
+		w.listener.Close()
+		w.listener, w.soundFault = nil, ""
+	}
+	now.Clipboard, now.Sound, now.SoundFault = granted.Clipboard, granted.Sound, w.soundFault
+	if granted.Files {
+		now.Files = w.deskNumber
+	}
+}
+
+// sendExtra sends one of the small records that do not wait for the picture, and reports whether there was one.
+func (w *sender) sendExtra() bool {
+	if receipt := w.receipt.Swap(0); receipt != 0 {
+		w.write(kindReceipt, binary.BigEndian.AppendUint64(nil, receipt))
+		return true
+	}
+	if w.listener != nil && w.sendSound() {
+		return true
+	}
+	if parcel := w.copied.Swap(nil); parcel != nil {
+		w.parcels[laneClipboard] = outgoing{data: *parcel}
+		w.sendPiece()
+		return true
+	}
+	if w.offersChanged.Swap(false) && w.desk.Load() != nil {
+		w.writeJSON(kindOffers, w.Files.Offers())
+		return true
+	}
+	select {
+	case answer := <-w.answers:
+		w.writeJSON(kindFileAnswer, answer)
+		return true
+	default:
+		return false
+	}
+}
+
+func (w *sender) sendSound() bool {
+	packet, fault := w.listener.Next()
+	switch {
+	case fault != nil:
+		w.soundFault = fault.Error()
+		w.describe()
+	case packet == nil:
+		return false
+	default:
+		w.write(kindSound, packet)
+		if w.soundFault != "" {
+			w.soundFault = ""
+			w.describe()
+		}
+	}
+	return true
+}
+
+func (w *sender) writeJSON(kind byte, value any) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // which could make names six times as long
+	_ = encoder.Encode(value)    // strings and numbers cannot fail
+	w.write(kind, text.Bytes())
+}

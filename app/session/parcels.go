@@ -1,0 +1,88 @@
+package session
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"porthole/app/clipboard"
+	"porthole/app/transfer"
+)
+
+// A parcel is too big for a record: a clipboard's content, or a block of a file. It travels in pieces, paced so that
+// input and picture overtake it. Each lane carries one parcel at a time, so a paste overtakes a file too.
+// These are the bits of the byte that begins each piece.
+const (
+	laneClipboard = 0
+	laneFiles     = 1
+	pieceLane     = 1 << 0
+	pieceFirst    = 1 << 1 // the parcel's size follows, u32; whatever is unfinished in its lane is dropped
+	pieceUnpaced  = 1 << 2 // the viewer does not acknowledge it
+)
+
+// unpacedSize is the largest copy that goes at once, even while the picture wants all of the link.
+const unpacedSize = 4 << 10
+
+var maxParcel = [...]uint32{laneClipboard: 1 + clipboard.MaxSize, laneFiles: transfer.MaxParcel}
+
+// joiner makes parcels of the viewer's pieces. A lane is nil between parcels.
+type joiner [2][]byte
+
+// add returns the parcel that the piece completes, if any.
+func (j *joiner) add(flags byte, piece []byte) (parcel []byte, err error) {
+	lane := flags & pieceLane
+	if flags&pieceFirst != 0 {
+		if len(piece) < 4 || binary.BigEndian.Uint32(piece) > maxParcel[lane] {
+			return nil, fmt.Errorf("the viewer began a parcel without a size of at most %d bytes", maxParcel[lane])
+		}
+		j[lane], piece = make([]byte, 0, binary.BigEndian.Uint32(piece)), piece[4:]
+	}
+	switch {
+	case j[lane] == nil:
+		return nil, nil // its beginning came without permission
+	case len(piece) > cap(j[lane])-len(j[lane]):
+		return nil, errors.New("the viewer sent more of a parcel than its size")
+	}
+	if j[lane] = append(j[lane], piece...); len(j[lane]) == cap(j[lane]) {
+		parcel, j[lane] = j[lane], nil
+	}
+	return parcel, nil
+}
+
+// outgoing is a parcel on its way to the viewer.
+type outgoing struct {
+	data []byte
+	sent int
+}
+
+// sendPiece sends what the picture leaves room for, and reports whether that was anything.
+func (w *sender) sendPiece() bool {
+	if w.desk.Load() != nil && w.parcels[laneFiles].data == nil {
+		select {
+		case w.parcels[laneFiles].data = <-w.blocks:
+		default:
+		}
+	}
+	for lane := range w.parcels {
+		p := &w.parcels[lane]
+		if p.data == nil {
+			continue
+		}
+		flags, size := byte(lane), len(p.data)-p.sent
+		if lane == laneClipboard && len(p.data) <= unpacedSize {
+			flags |= pieceUnpaced
+		} else if size = w.watched.Spare(size); size == 0 {
+			return false
+		}
+		head, piece := []byte{kindPiece, flags}, p.data[p.sent:][:size]
+		if p.sent == 0 {
+			head = binary.BigEndian.AppendUint32([]byte{kindPiece, flags | pieceFirst}, uint32(len(p.data)))
+		}
+		if p.sent += size; p.sent == len(p.data) {
+			*p = outgoing{}
+		}
+		w.err = w.Channel.Send(w.link, head, piece)
+		return true
+	}
+	return false
+}

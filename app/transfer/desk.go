@@ -1,0 +1,159 @@
+package transfer
+
+import (
+	"errors"
+	"time"
+)
+
+// Desk serves one connection while it has the permission for files. It is safe for concurrent use.
+// A nil *Answer means that there is nothing to say.
+type Desk struct {
+	store    *Store
+	viewer   string
+	onOffers func()
+}
+
+// Open returns a Desk for a viewer, named as the owner knows it. onOffers, which must not block, is called when the offers change.
+func (s *Store) Open(viewer string, onOffers func()) *Desk {
+	d := &Desk{s, viewer, onOffers}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.desks[d] = true
+	return d
+}
+
+// Close pauses the desk's transfers. It does not block.
+func (d *Desk) Close() {
+	s := d.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.desks, d)
+	for _, t := range s.transfers {
+		if t.desk == d && t.State == Moving {
+			t.desk, t.State, t.deadline = nil, Paused, time.Now().Add(resumeTime)
+		}
+	}
+	s.rouse()
+}
+
+// Ask handles any request but "get".
+func (d *Desk) Ask(r Request) *Answer {
+	s := d.store
+	if r.Do == "send" {
+		return d.begin(r)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch t := s.find(r.ID); {
+	case t == nil:
+	case r.Do == "cancel":
+		s.end(t, Cancelled)
+	case r.Do == "saved" && !t.Incoming && t.BytesMoved == t.Bytes:
+		t.FilesMoved = 1
+		s.end(t, nil)
+	}
+	return nil
+}
+
+func (d *Desk) begin(r Request) *Answer {
+	t, err := d.store.attach(d, r.ID, Transfer{Name: cleanName(r.Name), Incoming: true, Files: r.Files, FilesMoved: r.File, Bytes: r.Bytes})
+	if err != nil {
+		return refusal(r.ID, err)
+	}
+	answer := d.step(t, func(now Transfer) (int64, bool, error) {
+		return 0, false, t.landing.open(d.store.Folder, now.Bytes-now.BytesMoved)
+	})
+	if answer != nil {
+		answer.Begun = true
+	}
+	return answer
+}
+
+// Put stores the next block of what the viewer sends. An error means that the viewer broke the protocol.
+func (d *Desk) Put(parcel []byte) (*Answer, error) {
+	h, data, err := parseBlock(parcel)
+	if err != nil {
+		return nil, err
+	}
+	d.store.mu.Lock()
+	t := d.store.find(h.ID)
+	d.store.mu.Unlock()
+	if t == nil || !t.Incoming {
+		return nil, nil
+	}
+	return d.step(t, func(now Transfer) (int64, bool, error) {
+		size := int64(len(data))
+		if h.File != now.FilesMoved || size > now.Bytes-now.BytesMoved || checksum(data) != h.SHA256 {
+			return 0, false, Damaged
+		}
+		whole, err := t.landing.put(h, data)
+		return size, whole, err
+	}), nil
+}
+
+// step does some work on the disk for a transfer of this desk's, and says where the transfer then stands.
+func (d *Desk) step(t *transfer, work func(now Transfer) (moved int64, whole bool, err error)) *Answer {
+	s := d.store
+	t.landing.mu.Lock()
+	defer t.landing.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t.desk != d {
+		return nil // A block from before a break, which the viewer will send again.
+	}
+	if now := t.Transfer; now.State == Moving {
+		s.mu.Unlock()
+		moved, whole, err := work(now)
+		s.mu.Lock()
+		if err == nil {
+			t.BytesMoved += moved
+		}
+		if whole {
+			t.FilesMoved++
+		}
+		if err != nil || t.FilesMoved == t.Files {
+			s.end(t, err)
+		}
+	}
+	return &Answer{ID: t.id, File: t.FilesMoved, Offset: t.landing.offset, Fault: t.Fault, Detail: t.Detail}
+}
+
+// Get returns a block of an offered file, or else an answer.
+func (d *Desk) Get(r Request) (parcel []byte, refused *Answer) {
+	s := d.store
+	s.mu.Lock()
+	o, begun := s.findOffer(r.Offer), s.find(r.ID) != nil
+	s.mu.Unlock()
+	if o == nil && !begun || r.Run != s.run {
+		return nil, refusal(r.ID, Withdrawn)
+	}
+	fresh := Transfer{Files: 1}
+	if o != nil {
+		fresh.Name, fresh.Bytes = o.Name, o.Size
+	}
+	t, err := s.attach(d, r.ID, fresh)
+	if err != nil {
+		return nil, refusal(r.ID, err)
+	}
+	if err = Withdrawn; o != nil {
+		parcel, err = newBlock(header{ID: r.ID, Offset: r.Offset}, r.Length, func(data []byte) error { return o.read(data, r.Offset) })
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil {
+		s.end(t, err)
+	}
+	if !t.UnderWay() {
+		return nil, &Answer{ID: r.ID, Fault: t.Fault, Detail: t.Detail}
+	}
+	t.BytesMoved = r.Offset + int64(r.Length)
+	return parcel, nil
+}
+
+func refusal(id string, cause error) *Answer {
+	if errors.Is(cause, errClosed) {
+		return nil
+	}
+	fault, detail := describe(cause)
+	return &Answer{ID: id, Fault: fault, Detail: detail}
+}

@@ -1,0 +1,96 @@
+// Fetches an offered file into the browser's private storage on disk. The user's downloads get it only when it is whole.
+import { BACKLOG, Fault, checksum } from './line.js';
+
+const BLOCK = 512 << 10;
+const AHEAD = BACKLOG / 2;
+/** The most that is gathered in memory where there is no storage, as in Firefox's private windows. */
+const MEMORY_LIMIT = 256e6;
+const FOLDER = 'porthole-downloads';
+/** A browser does not say when it has saved a file, so the copy stays long enough for a slow disk. */
+const keepFor = (/** @type {number} */ size) => 60000 + size / 5000;
+
+/** @typedef {{write(data: Uint8Array<ArrayBuffer>, at: number): void, finish(): Promise<Blob>, discard(): Promise<void>}} Store */
+
+/**
+ * Removes what closed tabs have left. The browser refuses to remove a file that another tab is writing.
+ * @param {FileSystemDirectoryHandle} folder
+ */
+async function sweep(folder) {
+  for await (const handle of folder.values()) {
+    const file = await /** @type {FileSystemFileHandle} */ (handle).getFile().catch(() => undefined);
+    if (file && Date.now() - file.lastModified > keepFor(file.size)) await folder.removeEntry(handle.name).catch(() => {});
+  }
+}
+
+/** @returns {Promise<Store>} */
+async function onDisk() {
+  const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER, { create: true });
+  await sweep(folder);
+  const handle = await folder.getFileHandle(crypto.randomUUID(), { create: true });
+  const writer = await handle.createSyncAccessHandle();
+  const remove = () => folder.removeEntry(handle.name).catch(() => {});
+  return {
+    write(data, at) {
+      if (writer.write(data, { at }) !== data.length) throw new Fault('quota');
+    },
+    async finish() {
+      writer.close();
+      const file = await handle.getFile();
+      setTimeout(remove, keepFor(file.size));
+      return file;
+    },
+    discard() {
+      writer.close();
+      return remove();
+    },
+  };
+}
+
+/**
+ * @param {number} size
+ * @returns {Store}
+ */
+function inMemory(size) {
+  if (size > MEMORY_LIMIT) throw new Fault('quota');
+  /** @type {Uint8Array<ArrayBuffer>[]} */
+  const blocks = [];
+  return { write: (data) => void blocks.push(data), finish: async () => new Blob(blocks.splice(0)), discard: async () => void blocks.splice(0) };
+}
+
+export class Download {
+  moved = 0;
+  #offer;
+  /** @type {Store | undefined} */
+  #store;
+
+  /** @param {import('../records.js').Offer} offer */
+  constructor(offer) {
+    this.#offer = offer;
+  }
+
+  /** @param {import('./line.js').Line} line */
+  async run(line) {
+    const { id: offer, run, size } = this.#offer;
+    const store = this.#store ??= await onDisk().catch(() => inMemory(size));
+    let asked = this.moved;
+    const ask = () => {
+      line.ask({ do: 'get', offer, run, offset: asked, length: Math.min(BLOCK, size - asked) });
+      asked += BLOCK;
+    };
+    ask(); // even for an empty file, so that the owner sees it go
+    do {
+      while (asked < size && asked - this.moved < AHEAD * BLOCK) ask();
+      const { offset, data, sha256 } = await line.next();
+      if (offset !== this.moved || !data) continue; // asked for before a break
+      if (await checksum(data) !== sha256) throw new Fault('damaged');
+      store.write(data, offset);
+      this.moved += data.length;
+    } while (this.moved < size);
+    line.ask({ do: 'saved' });
+    return store.finish();
+  }
+
+  async discard() {
+    await this.#store?.discard();
+  }
+}

@@ -1,0 +1,178 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"porthole/build/rig"
+)
+
+const (
+	keyV       = 55
+	pngTarget  = "image/png"
+	textTarget = "UTF8_STRING"
+)
+
+// noisePNG is too big for one X request or one record.
+func noisePNG(t testing.TB, seed byte) ([]byte, rig.Picture) {
+	picture := image.NewNRGBA(image.Rect(0, 0, 500, 400))
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(picture.Pix)
+	for i := 3; i < len(picture.Pix); i += 4 {
+		picture.Pix[i] = 255
+	}
+	var file bytes.Buffer
+	rig.Check(t, "encoding", png.Encode(&file, picture))
+	return file.Bytes(), rig.PictureOf(picture)
+}
+
+func waitClipboard(t testing.TB, d *rig.Display, want string) {
+	t.Helper()
+	rig.EventuallyNil(t, func() error {
+		if got := d.Paste(textTarget); got != want {
+			return fmt.Errorf("the clipboard holds %d bytes, %.60q; want %d, %.60q", len(got), got, len(want), want)
+		}
+		return nil
+	})
+}
+
+func waitClipboardPicture(t testing.TB, d *rig.Display, want rig.Picture) {
+	t.Helper()
+	rig.EventuallyNil(t, func() error {
+		got, err := rig.DecodePNG([]byte(d.Paste(pngTarget)))
+		if err != nil {
+			return err
+		}
+		return got.Differs(want)
+	})
+}
+
+// pasteKeys counts the presses of V that the host's window has had.
+func (c *computer) pasteKeys() (count int) {
+	for _, event := range c.window.Events(rig.KeyDown) {
+		if event.Code == keyV {
+			count++
+		}
+	}
+	return count
+}
+
+// pastes presses Ctrl+V at the viewer's, and waits for the key on the host.
+func (c *computer) pastes(from *rig.Display) {
+	c.t.Helper()
+	before := c.pasteKeys()
+	from.Tap(rig.KeyControl, keyV)
+	rig.Eventually(c.t, "V on the host", func() bool { return c.pasteKeys() > before })
+}
+
+// sharesClipboard copies and pastes text and a picture both ways, with a browser that shows on d and is in control.
+func (c *computer) sharesClipboard(d *rig.Display) {
+	t := c.t
+	t.Helper()
+	long := strings.Repeat("naïve 文字 🙂\n", 40_000)
+	d.Copy(textTarget, "to the host: "+long)
+	c.pastes(d)
+	if c.Paste(textTarget) != "to the host: "+long {
+		t.Fatal("the key came before the text")
+	}
+	d.Tap(rig.KeyA) // Firefox writes the clipboard only soon after a key or a click.
+	c.Copy(textTarget, "from the host: "+long)
+	waitClipboard(t, d, "from the host: "+long)
+
+	file, picture := noisePNG(t, 1)
+	d.Copy(pngTarget, string(file))
+	c.pastes(d)
+	waitClipboardPicture(t, c.Display, picture)
+	file, picture = noisePNG(t, 2)
+	d.Tap(rig.KeyA)
+	owner := c.Copy(pngTarget, string(file))
+	waitClipboardPicture(t, d, picture)
+
+	// Pasting the host's own copy leaves it with its owner, who may have richer forms of it.
+	c.pastes(d)
+	if c.ClipboardOwner() != owner {
+		t.Error("the host's own picture was sent back to it")
+	}
+}
+
+// countCopies counts in the page's `copies` what the host makes it write to the clipboard.
+func (v *visitor) countCopies() {
+	rig.Eval[int](v.Browser, `{
+		const write = navigator.clipboard.writeText.bind(navigator.clipboard);
+		navigator.clipboard.writeText = (text) => (copies.push(text), write(text));
+		window.copies = []; 0 }`)
+}
+
+func (v *visitor) copies() string { return rig.Eval[string](v.Browser, `copies.join()`) }
+
+func TestCopyAndPasteCrossBothWays(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.waitPage("input", "live")
+	c.sharesClipboard(v.Display)
+
+	tooLarge := strings.Repeat("x", 16<<20+1)
+	before := c.pasteKeys()
+	v.Display.Copy(textTarget, tooLarge)
+	v.Display.Tap(rig.KeyControl, keyV)
+	v.WaitText("16 MiB")
+	v.controls(c, image.Pt(50, 50))
+	if c.pasteKeys() != before {
+		t.Error("a refused paste pasted what the host held")
+	}
+}
+
+func TestAClipboardManagersEchoIsNoSecondCopy(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	c.Copy(textTarget, "from before the session")
+	v := visit(t, c.link)
+	v.countCopies()
+	v.controls(c, image.Pt(50, 50))
+	time.Sleep(1100 * time.Millisecond) // Straight after the viewer's key, the same text again would count as their copy.
+	for _, text := range []string{"from before the session", "once", "once", "once", "next"} {
+		c.Copy(textTarget, text)
+		rig.Within(200*time.Millisecond, func() bool { return false }) // A manager takes a moment.
+	}
+	waitClipboard(t, v.Display, "next")
+	if got := v.copies(); got != "once,next" {
+		t.Errorf("the viewer got %q", got)
+	}
+}
+
+func TestOneViewersClipboardNeverReachesAnother(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	first := visit(t, c.link)
+	first.waitPage("input", "live")
+	second := visit(t, c.link)
+	second.waitPage("state", "connected")
+	second.countCopies()
+
+	first.Display.Copy(textTarget, "only copied")
+	first.controls(c, image.Pt(50, 50))
+	second.Display.Copy(textTarget, "from a viewer who may only watch")
+	second.Display.Tap(rig.KeyControl, keyV)
+	rig.Never(t, 300*time.Millisecond, "an unpasted or forbidden copy on the host", func() bool { return c.ClipboardOwner() != 0 })
+	c.Copy(textTarget, "for the one in control")
+	waitClipboard(t, first.Display, "for the one in control")
+	first.Display.Copy(textTarget, "private")
+	c.pastes(first.Display)
+	waitClipboard(t, c.Display, "private")
+
+	c.decide("control", 1)
+	second.controls(c, image.Pt(60, 60))
+	c.Copy(textTarget, "private") // a manager's late echo
+	second.controls(c, image.Pt(70, 70))
+	c.Copy(textTarget, "public")
+	waitClipboard(t, second.Display, "public")
+	if got := second.copies(); got != "public" {
+		t.Errorf("the second viewer got %q", got)
+	}
+}

@@ -1,0 +1,227 @@
+package e2e
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"image"
+	"io"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"porthole/app/agent"
+	"porthole/build/rig"
+)
+
+// makeFile writes noise, which differs with the size.
+func makeFile(t testing.TB, path string, size int64) string {
+	t.Helper()
+	rig.Check(t, "making a folder", os.MkdirAll(filepath.Dir(path), 0o700))
+	file, err := os.Create(path)
+	rig.Check(t, "making a file", err)
+	defer file.Close()
+	_, err = io.CopyN(file, rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, size))), size)
+	rig.Check(t, "filling a file", err)
+	return path
+}
+
+// contents maps every path under a folder to its checksum, or to "folder".
+func contents(folder string) map[string]string {
+	found := map[string]string{}
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		if file, _ := os.Open(filepath.Join(folder, path)); file != nil && path != "." {
+			sum := sha256.New()
+			_, _ = io.Copy(sum, file)
+			file.Close()
+			if found[path] = fmt.Sprintf("%.6x", sum.Sum(nil)); entry.IsDir() {
+				found[path] = "folder"
+			}
+		}
+		return err
+	})
+	return found
+}
+
+func waitContents(t testing.TB, folder string, want map[string]string) {
+	t.Helper()
+	rig.EventuallyNil(t, func() error {
+		if got := contents(folder); !maps.Equal(got, want) {
+			return fmt.Errorf("%s holds %.999s, want %.999s", folder, fmt.Sprint(got), fmt.Sprint(want))
+		}
+		return nil
+	})
+}
+
+func (c *computer) files() agent.FilesStatus {
+	c.t.Helper()
+	var s agent.Status
+	rig.Check(c.t, "reading the status", json.Unmarshal([]byte(c.command("status", "--json")), &s))
+	return s.Files
+}
+
+func (c *computer) inbox() string { return filepath.Join(c.home.Dir, "Downloads", "Porthole") }
+
+// underWay waits until the newest transfer has moved some bytes, and returns it.
+func (c *computer) underWay(bytes int64) (newest agent.TransferStatus) {
+	c.t.Helper()
+	rig.Eventually(c.t, "a transfer to be under way", func() bool {
+		for _, newest = range c.files().Transfers {
+		}
+		return newest.UnderWay() && newest.BytesMoved >= bytes
+	})
+	return newest
+}
+
+// drop drops files and folders on the page, as from a file manager.
+func drop(b *rig.Browser, paths ...string) {
+	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+		rig.Call(b, input.DispatchDragEvent, input.DispatchDragEventParams{
+			Type: step, X: 200, Y: 200, Data: &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1},
+		})
+	}
+}
+
+// keepDownloads returns the folder that the browser now saves in.
+func keepDownloads(t testing.TB, b *rig.Browser) string {
+	folder := rig.TempDir(t)
+	rig.Call(b, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
+	return folder
+}
+
+func click(b *rig.Browser, selector string) {
+	b.WaitFor(fmt.Sprintf(`document.querySelector(%q)`, selector))
+	rig.Eval[int](b, fmt.Sprintf(`document.querySelector(%q).click(), 0`, selector))
+}
+
+func waitTransfer(b *rig.Browser, state string) {
+	b.WaitFor(fmt.Sprintf(`document.querySelector("#transfers li")?.dataset.state === %q`, state))
+}
+
+func TestDroppedFilesAndFoldersLandInOneFolder(t *testing.T) {
+	t.Parallel()
+	c, mine := share(t, "--control", "--unattended"), rig.TempDir(t)
+	for path, size := range map[string]int64{"album/big.bin": 3<<20 + 1, "album/深/empty": 0, "notes.txt": 10, "CON": 11, "two\nlines": 12} {
+		makeFile(t, filepath.Join(mine, path), size)
+	}
+	for i := range 120 { // more than a browser lists at once
+		makeFile(t, filepath.Join(mine, "album", "many", strconv.Itoa(i)), int64(i))
+	}
+	rig.Check(t, "making an empty folder", os.Mkdir(filepath.Join(mine, "album", "nothing"), 0o700))
+	makeFile(t, filepath.Join(c.inbox(), "notes.txt"), 99)
+	want := contents(c.inbox())
+	for path, sum := range contents(mine) {
+		want[strings.NewReplacer("notes", "notes (2)", "CON", "_CON", "\n", "_").Replace(path)] = sum
+	}
+
+	v := visit(t, c.link)
+	v.waitPage("input", "live")
+	dropped, _ := filepath.Glob(mine + "/*")
+	drop(v.Browser, dropped...)
+	waitTransfer(v.Browser, "done")
+	waitContents(t, c.inbox(), want)
+	if shown := c.command("files"); !strings.Contains(shown, "and 3 more” from Chrome on Linux") || !strings.Contains(shown, "complete") {
+		t.Errorf("the owner is shown %q", shown)
+	}
+	v.controls(c, image.Pt(50, 300))
+
+	c.command("viewer", "remove", strconv.Itoa(c.status().Viewers[0].ID))
+	v.Open(c.command("link", "create", "--unattended"))
+	v.waitPage("state", "connected")
+	drop(v.Browser, dropped...)
+	v.WaitText("cannot send files")
+}
+
+func TestTransfersResumeAfterACutAndCanBeCancelled(t *testing.T) {
+	t.Parallel()
+	const size = 6 << 20
+	c, mine := share(t, "--control", "--unattended"), rig.TempDir(t)
+	file := makeFile(t, filepath.Join(mine, "film.bin"), size)
+	link := rig.StartProxy(t, c.address())
+	v := visit(t, link.Via(c.link))
+	saved := keepDownloads(t, v.Browser)
+	v.waitPage("input", "live")
+	slow := rig.Shape{BitsPerSecond: 16e6}
+
+	// cutHalfWay returns how many bytes crossed in all.
+	cutHalfWay := func(begin func(), folder string, crossed func() int64) {
+		t.Helper()
+		link.SetShape(slow)
+		before := crossed()
+		begin()
+		c.underWay(size * 2 / 3)
+		link.Refuse(true)
+		link.Cut()
+		waitTransfer(v.Browser, "paused")
+		if _, there := contents(folder)["film.bin"]; there {
+			t.Error("a part passes for the whole file")
+		}
+		link.Refuse(false)
+		waitContents(t, folder, contents(mine))
+		if total := crossed() - before; total > size*5/4 {
+			t.Errorf("%d bytes crossed for a file of %d: it began again", total, size)
+		}
+	}
+	cutHalfWay(func() { drop(v.Browser, file) }, c.inbox(), link.BytesUp)
+	c.command("files", "offer", file)
+	cutHalfWay(func() { click(v.Browser, "#offers button") }, saved, link.BytesDown)
+
+	link.SetShape(rig.Shape{BitsPerSecond: 2e6})
+	drop(v.Browser, file)
+	c.underWay(1)
+	click(v.Browser, "#transfers button")
+	waitContents(t, c.inbox(), contents(mine))
+	drop(v.Browser, file)
+	c.command("files", "cancel", strconv.Itoa(c.underWay(1).Number))
+	waitTransfer(v.Browser, "cancelled")
+	waitContents(t, c.inbox(), contents(mine))
+
+	click(v.Browser, "#offers button")
+	c.underWay(1)
+	link.SetShape(slow)
+	c.command("files", "withdraw", strconv.Itoa(c.files().Offers[0].ID))
+	waitTransfer(v.Browser, "withdrawn")
+	waitContents(t, saved, contents(mine))
+}
+
+func TestTheOwnerOffersFilesFromTheStatusPage(t *testing.T) {
+	t.Parallel()
+	page, mine := openStatusPage(t), rig.TempDir(t)
+	page.Do(chromedp.SetUploadFiles(chromedp.CSS("#offer-files"), []string{
+		makeFile(t, filepath.Join(mine, "report & co.html"), 1<<20), makeFile(t, filepath.Join(mine, "empty.txt"), 0),
+	}))
+	page.WaitText("0 B, on offer")
+	viewer := page.NewTab()
+	saved := keepDownloads(t, viewer)
+	viewer.Open(page.shownLink())
+	page.press("[name=allow]")
+	waitUntilViewing(viewer)
+	if rig.Eval[bool](viewer, `document.querySelector("#offers li, #files:not([hidden]), #sound:not([hidden])") !== null`) {
+		t.Error("a viewer has files or sound before control is allowed")
+	}
+	page.press("#control")
+	click(viewer, "#offers li:nth-child(1) button")
+	click(viewer, "#offers li:nth-child(2) button")
+	waitContents(t, saved, contents(mine))
+	page.WaitText("1.0 MB, complete")
+	if shots := os.Getenv("SHOTS"); shots != "" {
+		_ = viewer.Screenshot().Save(shots + "-viewer.png")
+		rig.Eval[int](page.Browser, `document.querySelector("#files").scrollIntoView(), 0`)
+		_ = page.Screenshot().Save(shots + "-page.png")
+	}
+	for left := 1; left >= 0; left-- {
+		page.press("#offers button")
+		page.WaitFor(fmt.Sprintf(`document.querySelectorAll("#offers li").length === %d`, left))
+	}
+	viewer.WaitFor(`!document.querySelector("#offers li")`)
+	waitContents(t, filepath.Join(page.app.folder(), "offered"), map[string]string{})
+}

@@ -22,17 +22,22 @@ user_pref("datareporting.policy.dataSubmissionEnabled", false);
 user_pref("security.sandbox.warn_unprivileged_namespaces", false);
 `
 
-func TestFirefoxShowsAndControls(t *testing.T) {
-	t.Parallel()
-	c := &clicks{computer: share(t, "--control", "--unattended")}
-	d := rig.StartDisplay(t, 800, 640)
+// startFirefox opens the link on a display with a German keyboard, and returns where a screen of 640×480 shows.
+func startFirefox(t testing.TB, link string) (d *rig.Display, shown image.Rectangle) {
+	t.Helper()
+	d = rig.StartDisplay(t, 800, 640)
 	d.Run("setxkbmap", "de")
 	d.StartWindowManager()
 	profile := rig.TempDir(t)
 	rig.Check(t, "writing Firefox's settings", os.WriteFile(filepath.Join(profile, "user.js"), []byte(firefoxSettings), 0o600))
-	rig.Start(t, d.Command("firefox-esr", "--kiosk", "--no-remote", "--profile", profile, c.link))
+	rig.Start(t, d.Command("firefox-esr", "--kiosk", "--no-remote", "--profile", profile, link))
+	return d, image.Rect(0, 0, 640, 480).Add(image.Pt(80, 102)) // in the middle of the room under the toolbar
+}
 
-	shown := image.Rect(0, 0, 640, 480).Add(image.Pt(80, 102)) // in the middle of the room under the toolbar
+func TestFirefoxShowsAndControls(t *testing.T) {
+	t.Parallel()
+	c := &clicks{computer: share(t, "--control", "--unattended")}
+	d, shown := startFirefox(t, c.link)
 	for range 2 {
 		c.repaint()
 		rig.EventuallyNil(t, func() error { return d.Pixels().Sub(shown).Differs(c.Pixels()) })

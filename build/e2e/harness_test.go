@@ -88,6 +88,7 @@ func (c *computer) command(args ...string) string {
 type snapshot struct {
 	Sent      uint64 `json:"sent"`
 	Dropped   uint64 `json:"dropped"`
+	Frames    uint64 `json:"frames"`
 	Injection bool   `json:"injection"`
 	Stopped   bool   `json:"stopped"`
 	Viewers   []struct {

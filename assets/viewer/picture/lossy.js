@@ -7,14 +7,14 @@ import { blit } from './surface.js';
 /** @typedef {import('./surface.js').Surface} Surface */
 
 /**
- * The agent converts colours as JPEG does, which VP8 has no way to say.
+ * The colours are VP8's usual ones, of a screen. Unless told so, Chromium takes them for a camera's and converts them.
  * @type {VideoDecoderConfig}
  */
 const VIDEO = {
   codec: 'vp8',
   optimizeForLatency: true,
   hardwareAcceleration: 'prefer-software',
-  colorSpace: { fullRange: true, matrix: 'smpte170m', primaries: 'bt709', transfer: 'iec61966-2-1' },
+  colorSpace: { fullRange: false, matrix: 'smpte170m', primaries: 'bt709', transfer: 'iec61966-2-1' },
 };
 
 export async function canDecodeVideo() {

@@ -2,6 +2,7 @@
 package vp8
 
 /*
+#cgo CFLAGS: -O3
 #cgo LDFLAGS: -lvpx
 #include <stdlib.h>
 #include <vpx/vp8cx.h>
@@ -29,10 +30,18 @@ static vpx_codec_err_t start(encoder *e, int width, int height, int threads) {
 	return vpx_codec_control(&e->codec, VP8E_SET_CPUUSED, -8);
 }
 
+// narrow takes samples from JPEG's full range to video's, the only one that every browser assumes of VP8. The compiler vectorises it.
+static void narrow(unsigned char *samples, size_t count, unsigned short scale, unsigned short offset) {
+	for (size_t i = 0; i < count; i++) samples[i] = (unsigned short)(samples[i] * scale + offset) >> 8;
+}
+
 static vpx_codec_err_t compress(encoder *e, unsigned char *planes, int quantizer, long long count, void **data, size_t *size) {
 	e->config.rc_min_quantizer = e->config.rc_max_quantizer = quantizer;
 	vpx_codec_err_t err = vpx_codec_enc_config_set(&e->codec, &e->config);
 	if (err) return err;
+	size_t area = (size_t)e->config.g_w * e->config.g_h;
+	narrow(planes, area, 220, 16 * 256 + 112);
+	narrow(planes + area, area / 2, 225, 128 * (256 - 225) + 128);
 	vpx_image_t picture;
 	vpx_img_wrap(&picture, VPX_IMG_FMT_I420, e->config.g_w, e->config.g_h, 1, planes);
 	// Searching and refreshing the two long-term references costs a third of the time and gains little.
@@ -89,7 +98,7 @@ func New(size image.Point) (*Encoder, error) {
 	return e, nil
 }
 
-// Encode returns the next frame, in full-range BT.601. It is valid until the next call.
+// Encode returns the next frame, in BT.601 with video range. It is valid until the next call.
 func (e *Encoder) Encode(m *frame.Image, quantizer int) (data []byte, key bool, err error) {
 	if e.planes, err = jpeg.Planes(e.planes, m); err != nil {
 		return nil, false, err

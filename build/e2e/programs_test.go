@@ -1,0 +1,96 @@
+package e2e
+
+import (
+	"fmt"
+	"image"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"porthole/build/rig"
+)
+
+// programs each start a real program that fills the screen, and return what keeps it busy for a tenth of a second.
+var programs = map[string]func(c *computer, goroot string) (work func()){
+	"Chromium": func(c *computer, goroot string) func() {
+		flags := append(rig.ChromiumFlags(c.Display), "--enable-smooth-scrolling", "file://"+filepath.Join(goroot, "doc", "go_spec.html"))
+		rig.Start(c.t, c.Command("chromium", flags...))
+		return c.wheel("go_spec")
+	},
+	"xterm": func(c *computer, goroot string) func() {
+		source, err := os.ReadFile(filepath.Join(goroot, "src", "net", "http", "server.go"))
+		rig.Check(c.t, "reading some text", err)
+		pipe := filepath.Join(rig.TempDir(c.t), "pipe")
+		c.Run("mkfifo", pipe)
+		rig.Start(c.t, c.Command("xterm", "-fullscreen", "-fa", "DejaVu Sans Mono", "-fs", "11", "-e", "cat", pipe))
+		tap, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+		rig.Check(c.t, "opening the terminal's tap", err)
+		c.t.Cleanup(func() { tap.Close() })
+		lines, n := strings.SplitAfter(string(source), "\n"), 0
+		return func() {
+			for range 12 {
+				fmt.Fprint(tap, lines[n%len(lines)])
+				n++
+			}
+		}
+	},
+	"Calc": func(c *computer, _ string) func() {
+		var table strings.Builder
+		for i, random := 1, rand.New(rand.NewPCG(1, 1)); i <= 16*3000; i++ {
+			fmt.Fprintf(&table, "%.2f%c", random.NormFloat64()*1e4, ",\n"[1-min(i%16, 1)])
+		}
+		sheet := filepath.Join(rig.TempDir(c.t), "sheet.csv")
+		rig.Check(c.t, "writing a sheet", os.WriteFile(sheet, []byte(table.String()), 0o600))
+		rig.Start(c.t, c.Command("soffice", "--norestore", "--nologo", "--view", "--infilter=CSV:44,34,76", sheet))
+		return c.wheel("sheet.csv.*Calc")
+	},
+}
+
+// wheel waits for a window and spreads it over the screen; what it returns turns the wheel by one notch.
+func (c *computer) wheel(title string) func() {
+	c.Run("xdotool", "search", "--sync", "--onlyvisible", "--name", title, "windowmove", "0", "0", "windowsize", "100%", "100%")
+	return func() {
+		c.Button(5, true)
+		c.Button(5, false)
+	}
+}
+
+// BenchmarkPrograms scrolls real programs over a link of 3 Mbit/s. It needs libreoffice-calc besides the tests' packages.
+func BenchmarkPrograms(b *testing.B) {
+	goroot := strings.TrimSpace(rig.Output(b, rig.Command(os.Environ(), "go", "env", "GOROOT")))
+	for name, start := range programs {
+		for _, size := range []image.Point{{1366, 768}, {1920, 1080}, {3840, 2160}} {
+			b.Run(fmt.Sprintf("%s/%dx%d", name, size.X, size.Y), func(b *testing.B) {
+				c := &computer{Display: rig.StartDisplay(b, size.X, size.Y), t: b}
+				c.home = rig.NewHome(b, c.Env())
+				c.StartWindowManager()
+				c.serve("--control", "--unattended")
+				wire := rig.StartProxy(b, c.address())
+				v := &visitor{Browser: rig.StartHeadedBrowser(b, size.X+100, size.Y+140), t: b}
+				v.Open(wire.Via(c.link))
+				work := start(c, goroot)
+				c.Move(size.Div(2))
+				rig.Eventually(b, "the program's first picture", func() bool { work(); return c.status().Frames > 20 })
+				wire.SetShape(rig.Shape{BitsPerSecond: 3e6, RoundTrip: 100 * time.Millisecond})
+				rig.EventuallyNil(b, func() error { return v.differs(c) })
+
+				frames, bytes, cpu := c.status().Frames, wire.BytesDown(), c.agent.CPU()
+				for b.Loop() {
+					work()
+					time.Sleep(time.Second / 10)
+				}
+				cpu, bytes = c.agent.CPU()-cpu, wire.BytesDown()-bytes
+				count := float64(c.status().Frames - frames)
+				rig.EventuallyNil(b, func() error { return v.differs(c) })
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(count/b.Elapsed().Seconds(), "updates/s")
+				b.ReportMetric(float64(bytes)/1e3/count, "kB/update")
+				b.ReportMetric(cpu.Seconds()*1e3/count, "cpu-ms/update")
+				b.ReportMetric(float64(c.agent.Resident())/1e6, "MB")
+			})
+		}
+	}
+}

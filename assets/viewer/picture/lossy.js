@@ -21,28 +21,48 @@ export async function canDecodeVideo() {
   return 'VideoDecoder' in globalThis && (await VideoDecoder.isConfigSupported(VIDEO)).supported === true;
 }
 
-export class LossyDecoder {
-  #scratch = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    new OffscreenCanvas(1, 1).getContext('2d', { alpha: false, willReadFrequently: true })
-  );
+/** Browsers that have these can also convert a frame to RGBA. Together that takes a third of the time of the way by a canvas, which Safari needs. */
+const hasImageCodecs = () => 'ImageDecoder' in globalThis;
 
+/** @param {Uint8Array<ArrayBuffer>} data */
+async function decodeJPEG(data) {
+  const type = 'image/jpeg';
+  if (!hasImageCodecs()) return createImageBitmap(new Blob([data], { type }), { colorSpaceConversion: 'none' });
+  const decoder = new ImageDecoder({ data, type, colorSpaceConversion: 'none' });
+  try {
+    return (await decoder.decode()).image;
+  } finally {
+    decoder.close();
+  }
+}
+
+export class LossyDecoder {
+  #pixels = new Int32Array(0);
   /** @type {VideoDecoder | undefined} */
   #video;
   /** @type {{resolve(frame: VideoFrame): void, reject(error: Error): void} | undefined} */
   #awaited;
 
   /**
-   * @param {ImageBitmap | VideoFrame} source is closed
-   * @param {number} width
-   * @param {number} height
+   * Returns the pixels of a decoded picture, valid until the next call, and closes it.
+   * @param {ImageBitmap | VideoFrame} source
    */
-  #read(source, width, height) {
-    const { canvas } = this.#scratch;
-    if (canvas.width < width) canvas.width = width;
-    if (canvas.height < height) canvas.height = height;
-    this.#scratch.drawImage(source, 0, 0);
-    source.close();
-    return new Int32Array(this.#scratch.getImageData(0, 0, width, height).data.buffer);
+  async #read(source) {
+    const [width, height] = 'width' in source ? [source.width, source.height] : [source.displayWidth, source.displayHeight];
+    try {
+      if ('copyTo' in source && hasImageCodecs()) {
+        if (this.#pixels.length < width * height) this.#pixels = new Int32Array(width * height);
+        await source.copyTo(this.#pixels, { format: 'RGBA', layout: [{ offset: 0, stride: width * 4 }] });
+        return { pixels: this.#pixels, width, height };
+      }
+      const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+        new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true })
+      );
+      context.drawImage(source, 0, 0);
+      return { pixels: new Int32Array(context.getImageData(0, 0, width, height).data.buffer), width, height };
+    } finally {
+      source.close();
+    }
   }
 
   /**
@@ -52,15 +72,17 @@ export class LossyDecoder {
    * @param {Uint8Array<ArrayBuffer>} data
    */
   async atlas(surface, rects, columns, data) {
-    const bitmap = await createImageBitmap(new Blob([data], { type: 'image/jpeg' }), { colorSpaceConversion: 'none' });
-    const { width, height } = bitmap;
+    const { pixels, width, height } = await this.#read(await decodeJPEG(data));
     const cells = pieces(rects);
     expect(width === columns * TILE && height === Math.ceil(cells.length / columns) * TILE, 'an atlas has the wrong size');
-    const pixels = this.#read(bitmap, width, height);
-    cells.forEach(({ x, y, w, h }, i) => {
+    for (let i = 0; i < cells.length; ) {
+      const { x, y, h } = cells[i];
       const start = (Math.floor(i / columns) * TILE + (y % TILE)) * width + (i % columns) * TILE + (x % TILE);
+      // Neighbours both on the screen and in the atlas are copied as one.
+      let w = cells[i++].w;
+      for (; i % columns > 0 && cells[i]?.x === x + w && cells[i].x % TILE === 0 && cells[i].y === y && cells[i].h === h; i++) w += cells[i].w;
       blit(surface.pixels, y * surface.width + x, surface.width, pixels, start, width, w, h);
-    });
+    }
   }
 
   /**
@@ -86,8 +108,7 @@ export class LossyDecoder {
       this.#awaited = { resolve, reject };
       decoder.decode(new EncodedVideoChunk({ type: key ? 'key' : 'delta', timestamp: 0, data }));
     });
-    const { displayWidth: width, displayHeight: height } = frame;
-    const pixels = this.#read(frame, width, height);
+    const { pixels, width, height } = await this.#read(frame);
     for (const { x, y, w, h } of rects) {
       expect(x >= left && y >= top && x + w <= left + width && y + h <= top + height, 'a rectangle is outside the video');
       blit(surface.pixels, y * surface.width + x, surface.width, pixels, (y - top) * width + x - left, width, w, h);

@@ -2,12 +2,18 @@
 
 import { Picture } from '/picture/picture.js';
 
+const imageDecoder = ImageDecoder;
+let plays = 0;
+
 const LOSSY = 0;
 // Far above what the coarsest setting loses on the test's photographs, far below a misplaced tile.
 const MAX_MEAN_ERROR = 30;
 
 /** Returns what is wrong with the recording at url, or the empty string. */
 export async function replay(url) {
+  // Every other recording plays as in a browser without ImageDecoder.
+  if (plays++ % 2) delete globalThis.ImageDecoder;
+  else Object.assign(globalThis, { ImageDecoder: imageDecoder });
   const data = new Uint8Array(await (await fetch(url)).arrayBuffer());
   const view = new DataView(data.buffer);
   let at = 0;

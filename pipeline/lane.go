@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// An update is made this long before the link falls idle, about the time that making it takes.
-	lead = 4 * time.Millisecond
+	// A packet is begun this long before the link falls idle; an update earlier still, by the time that the last one took.
+	lead, maxLead = 4 * time.Millisecond, 20 * time.Millisecond
 	// A stalled link cannot pace. Updates are then made this far apart, so that a recent one is ready when it returns,
 	// and the Outbox's bound does the rest.
 	stalledTime = 250 * time.Millisecond
@@ -24,6 +24,7 @@ type lane struct {
 	encoder *encode.Encoder
 	area    image.Rectangle // what the encoder was started on
 	updated time.Time
+	took    time.Duration
 	retryAt time.Time
 	alarm   alarm
 }
@@ -60,8 +61,10 @@ func (l *lane) wait(now time.Time, spare bool) (wait time.Duration) {
 		wait = l.updated.Add(stalledTime).Sub(now)
 	case stalled || f.backlog():
 		wait = stalledTime
-	default:
+	case spare:
 		wait = f.pacer.Busy(now) - lead
+	default:
+		wait = f.pacer.Busy(now) - min(lead+l.took, maxLead)
 	}
 	f.awaited = f.awaited || wait > 0
 	return max(wait, 0)
@@ -86,7 +89,7 @@ func (l *lane) advance(d *desktop, now time.Time) (err error) {
 		if err != nil {
 			return err
 		}
-		l.updated = now
+		l.updated, l.took = now, time.Since(now)
 		l.put(packets...)
 		l.feed.mu.Lock()
 		l.feed.frames += uint64(min(len(packets), 1))

@@ -19,8 +19,6 @@ var lib struct {
 	threadLoopGetLoop  func(thread uintptr) uintptr
 	threadLoopStart    func(thread uintptr) int32
 	threadLoopStop     func(thread uintptr)
-	threadLoopLock     func(thread uintptr)
-	threadLoopUnlock   func(thread uintptr)
 	threadLoopDestroy  func(thread uintptr)
 	propertiesNew      func(text string) uintptr
 	contextNew         func(loop, properties, extra uintptr) uintptr
@@ -43,8 +41,8 @@ var load = sync.OnceValue(func() error {
 		"pw_init": &lib.init, "pw_properties_new_string": &lib.propertiesNew,
 		"pw_thread_loop_new": &lib.threadLoopNew, "pw_thread_loop_get_loop": &lib.threadLoopGetLoop,
 		"pw_thread_loop_start": &lib.threadLoopStart, "pw_thread_loop_stop": &lib.threadLoopStop,
-		"pw_thread_loop_lock": &lib.threadLoopLock, "pw_thread_loop_unlock": &lib.threadLoopUnlock, "pw_thread_loop_destroy": &lib.threadLoopDestroy,
-		"pw_context_new": &lib.contextNew, "pw_context_connect_fd": &lib.contextConnectFD, "pw_context_destroy": &lib.contextDestroy,
+		"pw_thread_loop_destroy": &lib.threadLoopDestroy,
+		"pw_context_new":         &lib.contextNew, "pw_context_connect_fd": &lib.contextConnectFD, "pw_context_destroy": &lib.contextDestroy,
 		"pw_stream_new": &lib.streamNew, "pw_stream_add_listener": &lib.streamAddListener, "pw_stream_connect": &lib.streamConnect,
 		"pw_stream_update_params": &lib.streamUpdateParams, "pw_stream_destroy": &lib.streamDestroy,
 		"pw_stream_dequeue_buffer": &lib.streamDequeue, "pw_stream_queue_buffer": &lib.streamQueue,
@@ -56,7 +54,6 @@ var load = sync.OnceValue(func() error {
 	events = streamEvents{
 		stateChanged: purego.NewCallback(func(id uintptr, _, state int32, cause *byte) { find(id).stateChanged(state, cause) }),
 		paramChanged: purego.NewCallback(func(id uintptr, kind uint32, pod *podHeader) { find(id).paramChanged(kind, pod) }),
-		removeBuffer: purego.NewCallback(func(id uintptr, b *buffer) { find(id).removeBuffer(b) }),
 		process:      purego.NewCallback(func(id uintptr) { find(id).process() }),
 	}
 	return nil
@@ -108,7 +105,7 @@ type (
 		kind, flags        uint32
 		fd                 int64
 		mapOffset, maxSize uint32
-		data               uintptr
+		data               *byte
 		chunk              *chunk
 	}
 	// spa_chunk

@@ -23,7 +23,7 @@ const (
 	mediaVideo, mediaRaw                           = 2, 1
 	formatRGBx, formatBGRx, formatRGBA, formatBGRA = 7, 8, 11, 12
 	metaHeader, metaDamage, metaCursor             = 1, 3, 5
-	dataMemFD                                      = 2
+	dataPointer, dataMemFD                         = 1, 2
 )
 
 func value(kind uint32, body ...uint32) pod {
@@ -56,8 +56,7 @@ func formats() []pod {
 
 // bufferWishes are sent once the format is agreed.
 func bufferWishes() []pod {
-	// One being encoded, one waiting and one for the compositor, which drops a frame if it finds none free.
-	// The fourth covers the moment before we hand one back. Each more would cost a screen of memory.
+	// A compositor drops a frame if it finds none free, so there are some to spare. Each costs a screen of memory.
 	const buffers = 4
 	cursor := func(side uint32) uint32 { return cursorHeaderSize + bitmapHeaderSize + side*side*4 }
 	metadata := func(kind uint32, size pod) pod {
@@ -66,7 +65,7 @@ func bufferWishes() []pod {
 	return []pod{
 		object(objectBuffers, paramBuffers,
 			property(keyBufferCount, choice(choiceRange, typeInt, 1, buffers, 3, buffers)),
-			property(keyDataType, choice(choiceFlags, typeInt, 1, 1<<dataMemFD))),
+			property(keyDataType, choice(choiceFlags, typeInt, 1, 1<<dataMemFD|1<<dataPointer))),
 		metadata(metaHeader, value(typeInt, headerSize)),
 		metadata(metaDamage, choice(choiceRange, typeInt, 1, 16*regionSize, regionSize, 64*regionSize)),
 		metadata(metaCursor, choice(choiceRange, typeInt, 1, cursor(64), cursor(1), cursor(1024))),

@@ -28,7 +28,6 @@ type Receiver struct {
 	streams         []*stream
 	pinned          runtime.Pinner
 
-	// mu is taken after the library's lock, under which callbacks run.
 	mu     sync.Mutex
 	cursor Cursor
 	err    error
@@ -51,7 +50,7 @@ func Receive(options Options) (*Receiver, error) {
 }
 
 func (r *Receiver) connect() error {
-	const input, autoconnect, dontReconnect = 0, 1 << 0, 1 << 7
+	const input, autoconnect, mapBuffers, dontReconnect = 0, 1 << 0, 1 << 2, 1 << 7
 	if r.context = lib.contextNew(lib.threadLoopGetLoop(r.thread), 0, 0); r.context == 0 {
 		return errors.New("cannot start PipeWire's library: are its modules and client.conf installed?")
 	}
@@ -64,7 +63,7 @@ func (r *Receiver) connect() error {
 		return errors.New("cannot connect to PipeWire")
 	}
 	for i, node := range r.options.Nodes {
-		s := &stream{receiver: r, index: i, mapped: map[*buffer][]byte{}}
+		s := &stream{receiver: r, index: i}
 		if s.id = lib.streamNew(core, "Porthole", lib.propertiesNew("media.type=Video media.category=Capture media.role=Screen")); s.id == 0 {
 			return errors.New("cannot make a PipeWire stream")
 		}
@@ -75,7 +74,7 @@ func (r *Receiver) connect() error {
 		lib.streamAddListener(s.id, listener, &events, s.id)
 		first, count := list(formats())
 		// Without dontReconnect, a stream whose monitor has gone could be linked to a camera instead.
-		if result := lib.streamConnect(s.id, input, node, autoconnect|dontReconnect, first, count); result < 0 {
+		if result := lib.streamConnect(s.id, input, node, autoconnect|mapBuffers|dontReconnect, first, count); result < 0 {
 			return os.NewSyscallError("pw_stream_connect", unix.Errno(-result))
 		}
 	}
@@ -87,10 +86,6 @@ func (r *Receiver) connect() error {
 
 // Frames returns each stream's newest picture, which stands still until the next call or Close.
 func (r *Receiver) Frames() ([]Frame, error) {
-	runtime.LockOSThread() // the library's lock belongs to a thread
-	defer runtime.UnlockOSThread()
-	lib.threadLoopLock(r.thread)
-	defer lib.threadLoopUnlock(r.thread)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	frames := make([]Frame, len(r.streams))
@@ -105,7 +100,7 @@ func (r *Receiver) Ready() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, s := range r.streams {
-		if s.shown.Pixels.Pix == nil && s.waiting.Pixels.Pix == nil {
+		if s.picture.back.Pix == nil {
 			return r.err != nil
 		}
 	}
@@ -125,10 +120,6 @@ func (r *Receiver) Close() {
 	for _, s := range r.streams {
 		lib.streamDestroy(s.id)
 		streams.CompareAndDelete(s.id, s)
-		for b := range s.mapped {
-			s.removeBuffer(b)
-		}
-		s.unmapRetired()
 	}
 	if r.context != 0 {
 		lib.contextDestroy(r.context)

@@ -12,16 +12,11 @@ import (
 	"porthole/pipeline/frame"
 )
 
-// maxDamage bounds the rectangles that gather while nobody takes a picture.
-const maxDamage = 256
-
-// Frame is one stream's picture, in the compositor's own buffer.
+// Frame is one stream's picture.
 type Frame struct {
 	Pixels  frame.Image // none before the first picture
 	Swapped bool        // red is where blue should be
 	Damage  []image.Rectangle
-
-	buffer *buffer // nil once PipeWire has taken it back
 }
 
 // stream is under its Receiver's lock.
@@ -30,12 +25,9 @@ type stream struct {
 	index    int
 	id       uintptr
 
-	format         uint32
-	size           image.Point
-	shown, waiting Frame
-	// We map buffers ourselves, as the library would unmap one while the encoders still read it.
-	mapped  map[*buffer][]byte
-	retired [][]byte
+	format  uint32
+	size    image.Point
+	picture picture
 }
 
 func (s *stream) fail(err error) {
@@ -66,29 +58,6 @@ func (s *stream) paramChanged(kind uint32, header *podHeader) {
 	lib.streamUpdateParams(s.id, first, count) // a failure changes the state
 }
 
-func (s *stream) removeBuffer(b *buffer) {
-	s.receiver.mu.Lock()
-	defer s.receiver.mu.Unlock()
-	if memory, ok := s.mapped[b]; ok {
-		s.retired = append(s.retired, memory)
-		delete(s.mapped, b)
-	}
-	if s.shown.buffer == b {
-		s.shown.buffer = nil
-	}
-	if s.waiting.buffer == b {
-		s.waiting = Frame{Damage: s.waiting.Damage}
-	}
-}
-
-func (s *stream) unmapRetired() {
-	for _, memory := range s.retired {
-		_ = unix.Munmap(memory) // fails only for memory that is not mapped
-	}
-	s.retired = nil
-}
-
-// process keeps the newest picture waiting, with the damage of all before it.
 func (s *stream) process() {
 	r := s.receiver
 	r.mu.Lock()
@@ -97,58 +66,31 @@ func (s *stream) process() {
 		if r.cursor.read(s.index, b.contents.meta(metaCursor)) {
 			r.options.Reshaped()
 		}
-		pixels, err := s.pixels(b)
-		if err != nil {
+		if err := s.read(b.contents); err != nil {
 			s.fail(err)
 		}
-		if pixels.Pix == nil {
-			s.giveBack(b)
-			continue
-		}
-		news := readDamage(b.contents.meta(metaDamage))
-		damage := append(s.waiting.Damage, news...) //nolint:gocritic // It goes back there below.
-		if news == nil || len(damage) > maxDamage {
-			damage = append(damage[:0], pixels.Rect)
-		}
-		s.giveBack(s.waiting.buffer)
-		s.waiting = Frame{pixels, s.format == formatRGBx || s.format == formatRGBA, damage, b}
+		lib.streamQueue(s.id, b)
+	}
+	if s.picture.changed {
 		r.options.Changed()
 	}
 }
 
-// pixels returns none for a buffer that only tells of the pointer.
-func (s *stream) pixels(b *buffer) (frame.Image, error) {
-	p := b.contents.planes
-	if b.contents.planeCount == 0 || p.chunk.size == 0 || p.chunk.flags&chunkCorrupted != 0 ||
-		word(b.contents.meta(metaHeader), 0)&headerCorrupted != 0 {
-		return frame.Image{}, nil
+// read takes in a buffer's picture, unless it only tells of the pointer.
+func (s *stream) read(c *contents) error {
+	p := c.planes
+	if c.planeCount == 0 || p.chunk.size == 0 || p.chunk.flags&chunkCorrupted != 0 || word(c.meta(metaHeader), 0)&headerCorrupted != 0 {
+		return nil
 	}
-	stride, start, end := int(p.chunk.stride), int(p.mapOffset)+int(p.chunk.offset), int(p.mapOffset)+int(p.maxSize)
-	if p.kind != dataMemFD || stride%4 != 0 || stride < s.size.X*4 || start+stride*s.size.Y > end {
-		return frame.Image{}, fmt.Errorf("the compositor's buffer (type %d, %d bytes a row) does not hold a picture of %v", p.kind, stride, s.size)
+	stride, start := int(p.chunk.stride), int(p.chunk.offset)
+	if p.data == nil || stride%4 != 0 || stride < s.size.X*4 || start+stride*s.size.Y > int(p.maxSize) {
+		return fmt.Errorf("the compositor's buffer (type %d, %d bytes a row) does not hold a picture of %v", p.kind, stride, s.size)
 	}
-	if s.mapped[b] == nil {
-		memory, err := unix.Mmap(int(p.fd), 0, end, unix.PROT_READ, unix.MAP_SHARED)
-		if err != nil {
-			return frame.Image{}, fmt.Errorf("mapping the compositor's buffer: %w", err)
-		}
-		s.mapped[b] = memory
-	}
-	return frame.Wrap(s.mapped[b][start:], stride, image.Rectangle{Max: s.size}), nil
-}
-
-func (s *stream) giveBack(b *buffer) {
-	if b != nil {
-		lib.streamQueue(s.id, b)
-	}
+	s.picture.put(frame.Wrap(unsafe.Slice(p.data, p.maxSize)[start:], stride, image.Rectangle{Max: s.size}), readDamage(c.meta(metaDamage)))
+	return nil
 }
 
 func (s *stream) take() Frame {
-	s.shown.Damage = nil
-	if s.waiting.buffer != nil {
-		s.giveBack(s.shown.buffer)
-		s.shown, s.waiting = s.waiting, Frame{}
-		s.unmapRetired()
-	}
-	return s.shown
+	pixels, damage := s.picture.take()
+	return Frame{pixels, s.format == formatRGBx || s.format == formatRGBA, damage}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -19,10 +20,11 @@ import (
 // Only the compositor knows which of the owner's layouts is in use, so it is left to find a keysym's key.
 type portalSeat struct {
 	session *portal.Session
-	// inPixels says that the compositor wants positions in a stream's pixels, as mutter does, and not in its own units.
-	inPixels bool
-	failed   bool
-	unwatch  func() bool
+	// mutter is nil on other compositors. It wants positions in a stream's pixels, not in its own
+	// units, and drops a keysym that its keymap lacks.
+	mutter  *mutterKeymap
+	failed  bool
+	unwatch func() bool
 }
 
 func openPortalSeat(lost chan<- error) (seat, error) {
@@ -30,15 +32,23 @@ func openPortalSeat(lost chan<- error) (seat, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &portalSeat{
-		session: session, inPixels: strings.Contains(os.Getenv("XDG_CURRENT_DESKTOP"), "GNOME"),
+	p := &portalSeat{
+		session: session,
 		unwatch: context.AfterFunc(session.Context(), func() {
 			select {
 			case lost <- session.Err():
 			default:
 			}
 		}),
-	}, nil
+	}
+	if strings.Contains(os.Getenv("XDG_CURRENT_DESKTOP"), "GNOME") {
+		if p.mutter, err = openMutterKeymap(); err != nil {
+			p.failed = true
+			p.close()
+			return nil, err
+		}
+	}
+	return p, nil
 }
 
 func (p *portalSeat) notify(what string, arguments ...any) error {
@@ -67,22 +77,43 @@ func (p *portalSeat) key(k hostKey, down bool) error {
 // strike lifts Shift for the moment, since the compositor adds it where the character needs it but never takes it away.
 func (p *portalSeat) strike(key Key, held map[hostKey]string) (err error) {
 	var shifts []hostKey
-	keep := unicode.IsUpper(key.Char) || unicode.IsSpace(key.Char)
+	shortcut := false
 	for k, code := range held {
 		if strings.HasPrefix(code, "Shift") {
 			shifts = append(shifts, k)
 		} else if isModifier(code) {
-			keep = true // part of a shortcut
+			shortcut = true
 		}
 	}
-	if !keep {
+	byNumber := !shortcut && p.mutter != nil && p.mutter.lacks(key.Char)
+	if byNumber || !shortcut && !unicode.IsUpper(key.Char) && !unicode.IsSpace(key.Char) {
 		for _, shift := range shifts {
 			err = errors.Join(err, p.key(shift, false))
 			defer func() { err = errors.Join(err, p.key(shift, true)) }()
 		}
 	}
-	sym := int32(cmp.Or(layoutKeysyms()[key.Char], keysymOf(key.Char)))
-	return errors.Join(err, p.notify("KeyboardKeysym", sym, pressed(true)), p.notify("KeyboardKeysym", sym, pressed(false)))
+	if byNumber {
+		return errors.Join(err, p.spell(key.Char))
+	}
+	return errors.Join(err, p.chord(cmp.Or(layoutKeysyms()[key.Char], keysymOf(key.Char))))
+}
+
+// spell enters a character as GNOME's input method and GTK take it: Ctrl+Shift+U, its number, a space.
+func (p *portalSeat) spell(char rune) error {
+	err := p.chord(keyTable["ControlLeft"].sym, keyTable["ShiftLeft"].sym, 'u')
+	for _, digit := range strconv.FormatInt(int64(char), 16) + " " {
+		err = errors.Join(err, p.chord(keysymOf(digit)))
+	}
+	return err
+}
+
+// chord presses keys in order and releases them in reverse.
+func (p *portalSeat) chord(syms ...x11.Keysym) error {
+	if len(syms) == 0 {
+		return nil
+	}
+	return errors.Join(p.notify("KeyboardKeysym", int32(syms[0]), pressed(true)), p.chord(syms[1:]...),
+		p.notify("KeyboardKeysym", int32(syms[0]), pressed(false)))
 }
 
 // layoutKeysyms are the older keysyms, by character. Layouts use them, and mutter takes no other for the same character.
@@ -100,7 +131,7 @@ func (p *portalSeat) move(to image.Point) error {
 	i, within := p.session.Monitors.Nearest(to)
 	monitor, node := p.session.Monitors[i], p.session.Nodes[i]
 	x, y := monitor.ToLogical(within)
-	if !p.inPixels {
+	if p.mutter == nil {
 		return p.notify("PointerMotionAbsolute", node, x, y)
 	}
 	// The portal refuses a position past the monitor's logical size, so on a scaled monitor the rest of the way is a relative move.
@@ -127,6 +158,9 @@ func (p *portalSeat) scroll(clicks image.Point) (err error) {
 
 func (p *portalSeat) close() {
 	p.unwatch()
+	if p.mutter != nil {
+		p.mutter.close()
+	}
 	if p.failed {
 		// The owner may have ended it, with the news still on its way. Ending it ourselves would hide that, and it would be restored.
 		p.session.Release()

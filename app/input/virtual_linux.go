@@ -38,58 +38,23 @@ func openVirtualSeat(conn *wayland.Conn) (seat, error) {
 }
 
 func (v *virtualSeat) plugIn() (err error) {
-	const create, capabilities, hasKeyboard = 0, 0, 2
-	var devices atomic.Uint32
-	seat, seatErr := v.conn.Bind(wayland.Seat, func(e *wayland.Event) {
-		if e.Opcode == capabilities {
-			devices.Store(e.Uint())
-		}
-	})
+	const create = 0
+	owners, seatErr := watchKeymap(v.conn)
 	keyboards, keyboardErr := v.conn.Bind(wayland.VirtualKeyboard, nil)
 	pointers, pointerErr := v.conn.Bind(wayland.VirtualPointer, nil)
 	if err := cmp.Or(seatErr, keyboardErr, pointerErr, v.conn.WatchLayout(func(l wayland.Layout) { v.layout.Store(&l) })); err != nil {
 		return err
 	}
-	owners := ""
-	if devices.Load()&hasKeyboard != 0 {
-		owners = readKeymap(v.conn, seat)
-	}
-	if v.keymap, err = xkb.Compile(owners); err != nil {
+	if v.keymap, err = xkb.Compile(owners.text()); err != nil {
 		return err
 	}
-	v.keyboard = keyboards.Create(create, nil, seat, wayland.NewID)
-	v.pointer = pointers.Create(create, nil, seat, wayland.NewID)
+	v.keyboard = keyboards.Create(create, nil, owners.seat, wayland.NewID)
+	v.pointer = pointers.Create(create, nil, owners.seat, wayland.NewID)
 	return v.sendKeymap()
 }
 
-// readKeymap returns the text of the owner's keymap, or none.
-func readKeymap(conn *wayland.Conn, seat wayland.Object) string {
-	const getKeyboard, keymap, xkbText = 1, 0, 1
-	texts := make(chan string, 1)
-	seat.Create(getKeyboard, func(e *wayland.Event) {
-		if e.Opcode != keymap {
-			return
-		}
-		format, fd, size := e.Uint(), e.Descriptor(), e.Int()
-		defer unix.Close(fd) //nolint:errcheck // It was only read.
-		if format != xkbText || len(texts) > 0 {
-			return
-		}
-		if text, err := unix.Mmap(fd, 0, size, unix.PROT_READ, unix.MAP_PRIVATE); err == nil {
-			texts <- unix.ByteSliceToString(text)
-			_ = unix.Munmap(text) // fails only for memory that is not mapped
-		}
-	}, wayland.NewID)
-	if conn.Sync() != nil || len(texts) == 0 {
-		return ""
-	}
-	text := <-texts
-	texts <- "" // so that later keymaps, which are our own, are not read
-	return text
-}
-
 func (v *virtualSeat) sendKeymap() error {
-	const keymap, xkbText = 0, 1
+	const keymap = 0
 	text := v.keymap.Text()
 	file, err := wayland.SharedFile(len(text) + 1)
 	if err != nil {

@@ -62,6 +62,11 @@ func Dial() (*Conn, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), path)
 	}
+	return DialSocket(path)
+}
+
+// DialSocket connects to the compositor at a path.
+func DialSocket(path string) (*Conn, error) {
 	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path})
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach the Wayland compositor: %w", err)

@@ -1,0 +1,148 @@
+package rig
+
+import (
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/godbus/dbus/v5"
+)
+
+// busSettings start no service on demand, so that only the parts under test are there.
+const busSettings = `<busconfig><type>session</type><listen>unix:path=%s</listen>
+<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`
+
+const mutterInput = "org.gnome.Mutter.RemoteDesktop"
+
+// Gnome is mutter with GNOME's portals and PipeWire. Its methods act as the owner, with a keyboard and pointer of their own.
+type Gnome struct {
+	*Compositor
+	Bus *dbus.Conn
+	// XEnv leads an X11 program to its Xwayland.
+	XEnv []string
+
+	hands  dbus.BusObject
+	middle image.Point
+}
+
+// StartGnome starts the desktop with one monitor. Settings are lines of a GSettings key file.
+func StartGnome(t T, size image.Point, settings ...string) *Gnome {
+	t.Helper()
+	g := &Gnome{Compositor: newCompositor(t), middle: size.Div(2)}
+	busConfig, keyFile := filepath.Join(g.dir, "bus.xml"), filepath.Join(g.dir, ".config/glib-2.0/settings/keyfile")
+	Check(t, "writing the bus's settings", os.WriteFile(busConfig, fmt.Appendf(nil, busSettings, filepath.Join(g.dir, "bus")), 0o600))
+	Check(t, "making the settings' folder", os.MkdirAll(filepath.Dir(keyFile), 0o700))
+	settings = append(settings, "[org/gnome/desktop/interface]", "enable-animations=false")
+	Check(t, "writing GNOME's settings", os.WriteFile(keyFile, []byte(strings.Join(settings, "\n")), 0o600))
+	g.Process = Start(t, Command(nil, "dbus-daemon", "--nofork", "--print-address", "--config-file="+busConfig))
+	address := g.FirstLine()
+	var err error
+	g.Bus, err = dbus.Connect(address)
+	Check(t, "connecting to the session bus", err)
+	t.Cleanup(func() { _ = g.Bus.Close() })
+	g.Env = append(g.Env, "DBUS_SESSION_BUS_ADDRESS="+address, "XDG_CURRENT_DESKTOP=GNOME", "GSK_RENDERER=cairo", "GSETTINGS_BACKEND=keyfile", "GTK_A11Y=none")
+
+	g.Start("pipewire")
+	waitForFile(t, filepath.Join(g.dir, "pipewire-0"))
+	g.Start("wireplumber")
+	g.Process = g.serve(mutterInput, "mutter", "--headless", "--wayland", "--wayland-display", waylandName, "--sm-disable",
+		"--virtual-monitor", fmt.Sprintf("%dx%d", size.X, size.Y))
+	waitForFile(t, g.socket())
+	g.serve("org.freedesktop.impl.portal.PermissionStore", "/usr/libexec/xdg-permission-store")
+	g.serve("org.freedesktop.impl.portal.desktop.gnome", "/usr/libexec/xdg-desktop-portal-gnome")
+	g.serve("org.freedesktop.portal.Desktop", "/usr/libexec/xdg-desktop-portal")
+	g.findXwayland()
+
+	var session dbus.ObjectPath
+	Check(t, "taking mutter's input", g.Bus.Object(mutterInput, "/org/gnome/Mutter/RemoteDesktop").Call(mutterInput+".CreateSession", 0).Store(&session))
+	g.hands = g.Bus.Object(mutterInput, session)
+	g.do("Start")
+	// Mutter makes each device at its first use, and windows hear of it a moment later.
+	g.Tap(KeyShift)
+	g.Move(image.Point{})
+	return g
+}
+
+// serve starts a program and waits until it has its name on the bus.
+func (g *Gnome) serve(name, program string, args ...string) *Process {
+	g.t.Helper()
+	p := g.Start(program, args...)
+	Eventually(g.t, name, func() (owned bool) {
+		return g.Bus.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, name).Store(&owned) == nil && owned
+	})
+	return p
+}
+
+func (g *Gnome) findXwayland() {
+	g.t.Helper()
+	_, rest, _ := strings.Cut(g.Stdout()+g.Stderr(), "Using public X11 display ")
+	display, _, _ := strings.Cut(rest, ",")
+	g.XEnv = []string{"DISPLAY=" + display, "XAUTHORITY=" + waitForFile(g.t, filepath.Join(g.dir, ".mutter-Xwaylandauth.*"))}
+}
+
+func (g *Gnome) do(method string, arguments ...any) {
+	g.t.Helper()
+	Check(g.t, method, g.hands.Call(mutterInput+".Session."+method, 0, arguments...).Err)
+}
+
+// Tap presses keys in order, by their X key codes, and releases them.
+func (g *Gnome) Tap(codes ...byte) {
+	g.t.Helper()
+	for _, down := range []bool{true, false} {
+		for _, code := range codes {
+			g.do("NotifyKeyboardKeycode", uint32(code-8), down)
+		}
+	}
+}
+
+// Move moves the pointer to a point, by way of the corner.
+func (g *Gnome) Move(to image.Point) {
+	g.t.Helper()
+	g.do("NotifyPointerMotionRelative", -1e4, -1e4)
+	g.do("NotifyPointerMotionRelative", float64(to.X), float64(to.Y))
+}
+
+// Click clicks the left button at a point.
+func (g *Gnome) Click(at image.Point) {
+	g.t.Helper()
+	const left = int32(0x110)
+	g.Move(at)
+	g.do("NotifyPointerButton", left, true)
+	g.do("NotifyPointerButton", left, false)
+}
+
+// Places in the portal's dialogs, from their middle.
+var (
+	CancelButton      = image.Pt(-210, -127)
+	ShareButton       = image.Pt(212, -127)
+	FirstMonitor      = image.Pt(0, 26)   // in the dialog for the screen
+	InteractionSwitch = image.Pt(190, 72) // in the dialog for control
+)
+
+// Answer waits for a dialog to come up before a window, clicks places in it, and waits for it to go.
+func (g *Gnome) Answer(behind *Surface, places ...image.Point) {
+	g.t.Helper()
+	behind.WaitFocus(false)
+	for _, place := range places {
+		g.Click(g.middle.Add(place))
+	}
+	behind.WaitFocus(true)
+}
+
+// Sessions returns the paths of mutter's sessions of one kind, "ScreenCast" or "RemoteDesktop", but for the owner's own.
+func (g *Gnome) Sessions(kind string) (paths []dbus.ObjectPath) {
+	g.t.Helper()
+	root := "/org/gnome/Mutter/" + kind + "/Session"
+	var description string
+	Check(g.t, "listing sessions", g.Bus.Object("org.gnome.Mutter."+kind, dbus.ObjectPath(root)).
+		Call("org.freedesktop.DBus.Introspectable.Introspect", 0).Store(&description))
+	for _, rest := range strings.Split(description, `<node name="`)[1:] {
+		name, _, _ := strings.Cut(rest, `"`)
+		if path := dbus.ObjectPath(root + "/" + name); path != g.hands.Path() {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

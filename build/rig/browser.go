@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
@@ -36,8 +37,9 @@ type Browser struct {
 	Ctx     context.Context // chromedp names a tab by a context
 	Display *Display        // where a headed browser shows, and takes real keys and clicks; nil if headless
 
-	t     T
-	close func()
+	t      T
+	close  func()
+	worker atomic.Pointer[chromedp.Target]
 }
 
 // StartBrowser starts a headless Chromium; flags are as on its command line, and override the rig's.
@@ -97,7 +99,8 @@ func (b *Browser) NewTab() *Browser {
 
 func openTab(parent context.Context, t T, display *Display) *Browser {
 	t.Helper()
-	ctx, cancel := chromedp.NewContext(parent)
+	b := &Browser{Display: display, t: t}
+	ctx, cancel := chromedp.NewContext(parent, chromedp.WithChildTargets(b.noteWorker))
 	var (
 		reader  sync.WaitGroup
 		console []chromedp.ConsoleMessage
@@ -123,7 +126,8 @@ func openTab(parent context.Context, t T, display *Display) *Browser {
 			console = append(console, message)
 		}
 	})
-	return &Browser{Ctx: ctx, Display: display, t: t, close: cancel}
+	b.Ctx, b.close = ctx, cancel
+	return b
 }
 
 // Close closes the tab; closing the first one kills the browser.

@@ -21,7 +21,7 @@ type Proxy struct {
 	Address string // where clients connect
 
 	t        T
-	target   string
+	dial     func() (net.Conn, error)
 	down, up direction
 	workers  sync.WaitGroup
 
@@ -29,7 +29,14 @@ type Proxy struct {
 	shape   Shape
 	flowing chan struct{} // closed unless stalled
 	refuse  bool
-	cuts    []context.CancelFunc
+	open    []*passage
+}
+
+// passage is one connection through a Proxy.
+type passage struct {
+	client, server net.Conn
+	cut            context.CancelFunc
+	stranded       atomic.Bool
 }
 
 // direction is one way of a link.
@@ -41,8 +48,11 @@ type direction struct {
 // StartProxy starts an unshaped link to the host:port target.
 func StartProxy(t T, target string) *Proxy {
 	t.Helper()
-	listener := listen(t)
-	p := &Proxy{Address: listener.Addr().String(), t: t, target: target, flowing: make(chan struct{})}
+	return startProxy(t, listen(t), func() (net.Conn, error) { return net.Dial("tcp", target) })
+}
+
+func startProxy(t T, listener net.Listener, dial func() (net.Conn, error)) *Proxy {
+	p := &Proxy{Address: listener.Addr().String(), t: t, dial: dial, flowing: make(chan struct{})}
 	close(p.flowing)
 	p.workers.Go(func() {
 		for {
@@ -109,10 +119,33 @@ func (p *Proxy) stalled() bool {
 func (p *Proxy) Cut() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, cut := range p.cuts {
-		cut()
+	for _, c := range p.open {
+		c.cut()
 	}
-	p.cuts = nil
+	p.open = nil
+}
+
+// End is one end of a connection.
+type End int
+
+// The ends that Strand can tell.
+const (
+	Neither End = iota
+	Client
+	Target
+)
+
+// Strand leaves the open connections half-open, as a router does that has forgotten them. One end, or neither,
+// sees its connection close; the other never hears anything again. New connections work.
+func (p *Proxy) Strand(told End) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range p.open {
+		c.stranded.Store(true)
+		if end := map[End]net.Conn{Client: c.client, Target: c.server}[told]; end != nil {
+			_ = end.Close()
+		}
+	}
 }
 
 // Refuse sets whether new connections are closed at once.
@@ -132,21 +165,25 @@ func (p *Proxy) serve(client net.Conn) {
 	defer client.Close()
 	ctx, cut := context.WithCancel(context.Background())
 	defer cut()
+	c := &passage{client: client, cut: cut}
 	p.mu.Lock()
 	refuse := p.refuse
-	p.cuts = append(p.cuts, cut)
+	p.open = append(p.open, c)
 	p.mu.Unlock()
 	if refuse {
 		return
 	}
-	server, err := net.Dial("tcp", p.target)
+	server, err := p.dial()
 	if err != nil {
 		return
 	}
 	defer server.Close()
+	p.mu.Lock()
+	c.server = server
+	p.mu.Unlock()
 	var ways sync.WaitGroup
-	ways.Go(func() { p.carry(ctx, &p.down, client, server) })
-	ways.Go(func() { p.carry(ctx, &p.up, server, client) })
+	ways.Go(func() { p.carry(ctx, c, &p.down, client, server) })
+	ways.Go(func() { p.carry(ctx, c, &p.up, server, client) })
 	ways.Wait()
 }
 
@@ -155,13 +192,13 @@ type packet struct {
 	arrives time.Time
 }
 
-func (p *Proxy) carry(ctx context.Context, way *direction, dst, src net.Conn) {
+func (p *Proxy) carry(ctx context.Context, c *passage, way *direction, dst, src net.Conn) {
 	defer dst.Close()
 	defer context.AfterFunc(ctx, func() { _ = src.Close(); _ = dst.Close() })()
 	queue := make(chan packet, 64) // of 4 kB packets, a router's buffer
 	p.workers.Go(func() { p.read(way, src, queue) })
 	for packet := range queue {
-		if p.hold(ctx, packet.arrives) != nil {
+		if p.hold(ctx, packet.arrives) != nil || c.stranded.Load() {
 			continue
 		}
 		if _, err := dst.Write(packet.data); err != nil {
@@ -171,6 +208,9 @@ func (p *Proxy) carry(ctx context.Context, way *direction, dst, src net.Conn) {
 		way.bytes.Add(int64(len(packet.data)))
 	}
 	_ = p.hold(ctx, time.Time{})
+	if c.stranded.Load() {
+		<-ctx.Done()
+	}
 }
 
 func (p *Proxy) read(way *direction, src net.Conn, queue chan<- packet) {

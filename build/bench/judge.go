@@ -51,6 +51,9 @@ func (r race) judge() []verdict {
 	if r.ours == nil || len(browserPeers) == 0 {
 		return []verdict{{false, fmt.Sprintf("%s %s: needs a row for Porthole and one for a peer in a browser", r.link.name, r.scene.name)}}
 	}
+	if r.link.loss.Share > 0 {
+		return []verdict{r.atMost(p50, 1, r.peers), r.atMost(p95, 1, r.peers)}
+	}
 	rest, moving := r.leastQuality()
 	verdicts := []verdict{r.atLeast(restPSNR, rest), r.verdict(memory, r.ours.MemoryMB <= memoryLimit, "target %d or less", memoryLimit)}
 	if r.scene.period == 0 {

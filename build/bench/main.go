@@ -30,7 +30,7 @@ type options struct {
 func parseFlags() options {
 	var o options
 	flag.StringVar(&o.subjects, "subjects", "porthole,tiger,tiger-novnc,x11vnc", "products to run; also freerdp; none only judges -earlier")
-	flag.StringVar(&o.links, "links", "lan,wan,slow", "links to run them on")
+	flag.StringVar(&o.links, "links", "lan,wan,slow", "links to run them on; also, as root, loss and bbr")
 	flag.StringVar(&o.scenes, "scenes", "idle,type,scroll,drag,switch,read,video", "scenes to play")
 	flag.DurationVar(&o.length, "length", 6*time.Second, "playing time of each scene")
 	flag.StringVar(&o.out, "out", "out/bench", "`folder` for results.jsonl, performance.md and performance.svg")

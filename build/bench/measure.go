@@ -75,7 +75,7 @@ func (tr *trial) measure(s scene) result {
 
 // waitForQuiet lets a subject finish sharpening the opening picture.
 func (tr *trial) waitForQuiet() {
-	for range 15 {
+	for range tr.sharpening {
 		before := tr.wire.BytesDown()
 		time.Sleep(time.Second)
 		if tr.wire.BytesDown()-before < 2000 {

@@ -9,16 +9,27 @@ import (
 	"porthole/build/rig"
 )
 
-// A link loses no packets.
 type link struct {
 	name, title string
 	shape       rig.Shape
+	loss        rig.Loss // if set, it takes the place of shape
 }
 
 var links = []link{
-	{"lan", "LAN, unshaped", rig.Shape{}},
-	{"wan", "20 Mbit/s, 40 ms round trip", rig.Shape{BitsPerSecond: 20e6, RoundTrip: 40 * time.Millisecond}},
-	{"slow", "3 Mbit/s, 100 ms round trip", rig.Shape{BitsPerSecond: 3e6, RoundTrip: 100 * time.Millisecond}},
+	{"lan", "LAN, unshaped", rig.Shape{}, rig.Loss{}},
+	{"wan", "20 Mbit/s, 40 ms round trip", rig.Shape{BitsPerSecond: 20e6, RoundTrip: 40 * time.Millisecond}, rig.Loss{}},
+	{"slow", "3 Mbit/s, 100 ms round trip", rig.Shape{BitsPerSecond: 3e6, RoundTrip: 100 * time.Millisecond}, rig.Loss{}},
+	{"loss", "2% loss, 100 ms round trip, CUBIC", rig.Shape{}, rig.Loss{Share: 0.02, RoundTrip: 100 * time.Millisecond, Congestion: "cubic"}},
+	{"bbr", "2% loss, 100 ms round trip, BBR", rig.Shape{}, rig.Loss{Share: 0.02, RoundTrip: 100 * time.Millisecond, Congestion: "bbr"}},
+}
+
+func (l link) start(t rig.T, address string) *rig.Proxy {
+	if l.loss.Share > 0 {
+		return rig.StartLossyProxy(t, address, l.loss)
+	}
+	wire := rig.StartProxy(t, address)
+	wire.SetShape(l.shape)
+	return wire
 }
 
 // A subject is a product under test. Its viewer must show the host at 1:1.

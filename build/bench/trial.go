@@ -18,6 +18,7 @@ type trial struct {
 	t             rig.T
 	subject, link string
 	content       *content
+	sharpening    int // seconds that the opening picture may take
 
 	host, viewer *rig.Display
 	stage        *stage
@@ -29,7 +30,10 @@ type trial struct {
 
 // startTrial returns once the viewer shows the host's desktop and has the keyboard.
 func startTrial(t rig.T, o options, c *content, s subject, l link, played []scene) *trial {
-	tr := &trial{options: o, t: t, subject: s.name, link: l.name, content: c}
+	tr := &trial{options: o, t: t, subject: s.name, link: l.name, content: c, sharpening: 15}
+	if l.loss.Share > 0 {
+		tr.sharpening = 90 // CUBIC carries about 1 Mbit/s there
+	}
 	tr.host = rig.StartDisplay(t, screen.Dx(), screen.Dy())
 	tr.viewer = rig.StartDisplay(t, viewerScreen.X, viewerScreen.Y)
 	tr.viewer.StartWindowManager()
@@ -40,8 +44,7 @@ func startTrial(t rig.T, o options, c *content, s subject, l link, played []scen
 	var url string
 	tr.servers, url = s.serve(t, tr.host, portOf(address))
 	rig.WaitListening(t, address)
-	tr.wire = rig.StartProxy(t, address)
-	tr.wire.SetShape(l.shape)
+	tr.wire = l.start(t, address)
 	if s.viewer == nil {
 		// Not rig's Browser: a debugger's attention would slow the page.
 		rig.Start(t, tr.viewer.Command("chromium", append(rig.ChromiumFlags(tr.viewer), tr.wire.Via(url))...))

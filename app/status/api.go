@@ -47,6 +47,7 @@ func (s *Server) handler() http.Handler {
 	mux.Handle("POST /api/page", s.private(func(w http.ResponseWriter, _ *http.Request) error { return answer(w, s.PageURL()) }))
 	mux.Handle("GET /api/status", s.private(func(w http.ResponseWriter, _ *http.Request) error { return answer(w, s.agent.Status()) }))
 	mux.Handle("GET /api/doctor", s.private(func(w http.ResponseWriter, r *http.Request) error { return answer(w, s.Doctor(r.Context())) }))
+	mux.Handle("GET /api/vitals", s.private(func(w http.ResponseWriter, _ *http.Request) error { return answer(w, readVitals()) }))
 	mux.Handle("GET /api/watch", s.private(s.watch))
 	mux.Handle("POST /api/do", s.private(s.do))
 	mux.Handle("GET /api/qr", s.private(s.qr))

@@ -7,6 +7,7 @@
 //	POST /api/offer    offers the file at ?path=, or the body as a file called ?name=
 //	GET  /api/qr       a PNG of ?link=ID
 //	GET  /api/doctor   what works on this computer
+//	GET  /api/vitals   goroutines and live heap, to find leaks by
 //	POST /api/page     an address that opens the page once
 //	POST /api/enter    trades that address's ticket for the token
 //

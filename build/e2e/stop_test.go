@@ -10,8 +10,6 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"porthole/app/config"
-	"porthole/app/status"
 	"porthole/build/rig"
 )
 
@@ -85,7 +83,7 @@ func TestStopByHotkeyUnderAFlood(t *testing.T) {
 func TestStopByStatusPageUnderAFlood(t *testing.T) {
 	t.Parallel()
 	c := share(t, "--control", "--unattended")
-	url, err := status.Client{Folder: config.Folder(c.folder())}.PageURL(t.Context())
+	url, err := c.api().PageURL(t.Context())
 	rig.Check(t, "asking for the status page", err)
 	page := rig.StartBrowser(t)
 	page.Open(url)

@@ -127,8 +127,13 @@ func (a *trayApp) entry(start string) (found menuNode) {
 // click sends what the panel sends for a click.
 func (a *trayApp) click(start string) {
 	a.t.Helper()
-	call := a.menuObject().Call("com.canonical.dbusmenu.Event", 0, a.entry(start).ID, "clicked", dbus.MakeVariant(""), uint32(0))
-	rig.Check(a.t, "clicking "+start, call.Err)
+	a.clickEntry(a.entry(start))
+}
+
+func (a *trayApp) clickEntry(entry menuNode) {
+	a.t.Helper()
+	call := a.menuObject().Call("com.canonical.dbusmenu.Event", 0, entry.ID, "clicked", dbus.MakeVariant(""), uint32(0))
+	rig.Check(a.t, "clicking "+entry.label(), call.Err)
 }
 
 // waitForIcon waits until the panel shows an icon that is largely of one colour.

@@ -76,7 +76,7 @@ func BenchmarkStalledViewer(b *testing.B) {
 	watcher.follows(c)
 	wire := rig.StartProxy(b, c.address())
 	other := visit(b, "about:blank")
-	page := markedPage(image.Pt(1280, 6000))
+	page := markedPage(image.Pt(1280, 6000), 1)
 
 	var alone, beside float64
 	for b.Loop() {
@@ -100,8 +100,8 @@ func BenchmarkStalledViewer(b *testing.B) {
 }
 
 // markedPage is lines of small dark marks on white, about as busy as text.
-func markedPage(size image.Point) rig.Picture {
-	random := rand.New(rand.NewPCG(1, 1))
+func markedPage(size image.Point, seed uint64) rig.Picture {
+	random := rand.New(rand.NewPCG(seed, 1))
 	p := rig.NewPicture(size)
 	p.Fill(p.Bounds(), color.White)
 	for y := 0; y < size.Y; y += 20 {

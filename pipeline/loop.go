@@ -19,8 +19,8 @@ const (
 	grabRate, grabBurst = 75, 3
 	// After a failure, the wait before the next try.
 	retryTime = 500 * time.Millisecond
-	// No event tells that the pointer moved, so it is asked for: often while it moves, seldom while it rests.
-	pointerMoving, pointerResting = time.Second / 30, time.Second / 5
+	// No event tells that the pointer moved, so it is asked for: often while it moves, ever more seldom while it rests.
+	pointerMoving, pointerResting = time.Second / 30, time.Second / 2
 )
 
 // loop is the state of the capture thread.
@@ -31,8 +31,8 @@ type loop struct {
 	lanes   []*lane
 	desktop desktop
 
-	retryAt, pointerAt time.Time
-	alarm              alarm
+	retryAt, pointerAt, pointerMoved time.Time
+	alarm                            alarm
 }
 
 // alarm collects the earliest time at which there is something to do.
@@ -150,9 +150,10 @@ func (l *loop) capture(now time.Time) (err error) {
 			if d.pointer, err = d.source.Pointer(); err != nil {
 				return err
 			}
-			if l.pointerAt = now.Add(pointerResting); d.pointer != before {
-				l.pointerAt = now.Add(pointerMoving)
+			if d.pointer != before {
+				l.pointerMoved = now
 			}
+			l.pointerAt = now.Add(min(pointerMoving+now.Sub(l.pointerMoved)/16, pointerResting))
 		}
 		l.alarm.set(l.pointerAt)
 	}

@@ -81,16 +81,20 @@ func (e *Encoder) blanks(first []uint16) int {
 
 // repeats counts the columns from x on that equal the one before x. Under minRepeats the count is not exact.
 func (e *Encoder) repeats(band image.Rectangle, x int) int {
-	n := band.Max.X - x
-	// Each row is read only as far as the row before allowed; the ones known to change go first, so that blank rows are not read in vain.
-	start := int(e.first[x-band.Min.X]) - 1
-	for i := 0; i < band.Dy() && n >= minRepeats; i++ {
-		row := e.img.Row(band.Min.Y+(start+i)%band.Dy(), x-1, x+n)
-		for n = 0; n+1 < len(row) && row[n+1] == row[0]; {
-			n++
+	// A stretch at a time, so that a row which runs on is not read far past the place where another ends.
+	const stretch = 16
+	for total := 0; ; total += stretch {
+		n := min(stretch, band.Max.X-x-total)
+		for y := band.Min.Y; y < band.Max.Y && total+n >= minRepeats; y++ {
+			row := e.img.Row(y, x+total-1, x+total+n)
+			for n = 0; n+1 < len(row) && row[n+1] == row[0]; {
+				n++
+			}
+		}
+		if n < stretch {
+			return total + n
 		}
 	}
-	return n
 }
 
 // complete finds a whole entry for a column that the block's edge may have cut, and where its top lies.

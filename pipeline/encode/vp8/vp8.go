@@ -4,6 +4,7 @@ package vp8
 /*
 #cgo CFLAGS: -O3
 #cgo LDFLAGS: -lvpx
+#cgo windows LDFLAGS: -lpthread
 #include <stdlib.h>
 #include <vpx/vp8cx.h>
 #include <vpx/vpx_encoder.h>

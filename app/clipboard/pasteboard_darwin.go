@@ -1,0 +1,94 @@
+package clipboard
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+	"unsafe"
+
+	"github.com/ebitengine/purego/objc"
+
+	"porthole/pipeline/quartz"
+)
+
+// lookEvery paces the reading of the pasteboard's counter: macOS announces no copy.
+const lookEvery = 500 * time.Millisecond
+
+var pasteboardTypes = map[Format]string{Text: "public.utf8-plain-text", PNG: "public.png"}
+
+type pasteboard struct{ changed, stop chan struct{} }
+
+func withPasteboard(use func(board objc.ID)) {
+	quartz.Pool(func() { use(quartz.Send(quartz.Class("NSPasteboard"), "generalPasteboard")) })
+}
+
+func copies() (count objc.ID) {
+	withPasteboard(func(board objc.ID) { count = quartz.Send(board, "changeCount") })
+	return count
+}
+
+// Open opens the clipboard of this login session.
+func Open() (Backend, error) {
+	p := &pasteboard{make(chan struct{}, 1), make(chan struct{})}
+	go p.watch(copies())
+	return p, nil
+}
+
+func (p *pasteboard) watch(last objc.ID) {
+	defer close(p.changed)
+	for {
+		select {
+		case <-time.After(lookEvery):
+		case <-p.stop:
+			return
+		}
+		if count := copies(); count != last && len(p.changed) == 0 {
+			last = count
+			p.changed <- struct{}{}
+		}
+	}
+}
+
+func (p *pasteboard) Changed() <-chan struct{} { return p.changed }
+
+func (p *pasteboard) Close() {
+	close(p.stop)
+	for range p.changed { //nolint:revive // Until watch has ended.
+	}
+}
+
+func (*pasteboard) Read(context.Context) (content Content, err error) {
+	withPasteboard(func(board objc.ID) {
+		get := func(kind string) objc.ID { return quartz.Send(board, "dataForType:", quartz.String(kind)) }
+		if quartz.Send(quartz.Send(board, "types"), "containsObject:", quartz.String("org.nspasteboard.ConcealedType"))&1 != 0 {
+			return
+		}
+		format, data := Text, get(pasteboardTypes[Text])
+		if data == 0 {
+			format, data = PNG, get(pasteboardTypes[PNG])
+		}
+		if data == 0 {
+			if tiff := get("public.tiff"); tiff != 0 {
+				data = quartz.PNG(tiff)
+			}
+		}
+		if held := quartz.Bytes(data); len(held) > MaxSize {
+			err = ErrTooLarge
+		} else if data != 0 {
+			content = Content{format, bytes.Clone(held)}
+		}
+	})
+	return content, err
+}
+
+func (*pasteboard) Write(content Content) (err error) {
+	withPasteboard(func(board objc.ID) {
+		data := quartz.Send(quartz.Class("NSData"), "dataWithBytes:length:", unsafe.SliceData(content.Data), len(content.Data))
+		quartz.Send(board, "clearContents")
+		if quartz.Send(board, "setData:forType:", data, quartz.String(pasteboardTypes[content.Format]))&1 == 0 {
+			err = errors.New("the clipboard refuses the content")
+		}
+	})
+	return err
+}

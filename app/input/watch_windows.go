@@ -1,0 +1,123 @@
+package input
+
+import (
+	"context"
+	"fmt"
+	"time"
+	"unsafe"
+
+	"github.com/lxn/win"
+	"golang.org/x/sys/windows"
+
+	"porthole/pipeline/win32"
+)
+
+var (
+	setWindowsHook   = win32.User32.NewProc("SetWindowsHookExW")
+	unhookWindows    = win32.User32.NewProc("UnhookWindowsHookEx")
+	callNextHook     = win32.User32.NewProc("CallNextHookEx")
+	registerHotKey   = win32.User32.NewProc("RegisterHotKey")
+	unregisterHotKey = win32.User32.NewProc("UnregisterHotKey")
+
+	hooks = map[uintptr]uintptr{13: windows.NewCallback(onKey), 14: windows.NewCallback(onMouse)} // WH_KEYBOARD_LL, WH_MOUSE_LL
+)
+
+// watchHooks counts all input but Porthole's as the owner's, that of on-screen keyboards included.
+func watchHooks(ctx context.Context, o observer) error {
+	releaseLeftovers(sendInput{})
+	start := func(window win.HWND) (func(), error) {
+		stop, err := hook(window)
+		if err == nil {
+			o.watching()
+		}
+		return stop, err
+	}
+	return seen.report(ctx, o, func() error {
+		return win32.Loop(ctx, start, func(message *win.MSG) {
+			// Hooks are deaf while an elevated window is in front. No viewer can press the hotkey then.
+			if message.Message == win.WM_HOTKEY && (sendInput{}).obstacle() != nil {
+				sight(seen.hotkey)
+			}
+		})
+	})
+}
+
+func hook(window win.HWND) (unhook func(), err error) {
+	const altControlShift = 1 | 2 | 4
+	_, _, _ = registerHotKey.Call(uintptr(window), 1, altControlShift, 'Q') // If another program has it, the hook still sees it.
+	var handles []uintptr
+	unhook = func() {
+		for _, handle := range handles {
+			_, _, _ = unhookWindows.Call(handle)
+		}
+		_, _, _ = unregisterHotKey.Call(uintptr(window), 1)
+	}
+	for kind, callback := range hooks {
+		handle, _, err := setWindowsHook.Call(kind, callback, uintptr(win.GetModuleHandle(nil)), 0)
+		if handle == 0 {
+			unhook()
+			return nil, fmt.Errorf("cannot watch the keyboard and mouse: %w", err)
+		}
+		handles = append(handles, handle)
+	}
+	return unhook, nil
+}
+
+// hookedKey is KBDLLHOOKSTRUCT.
+type hookedKey struct {
+	virtual, scan, flags, _ uint32
+	mark                    uintptr
+}
+
+// hookedMouse is MSLLHOOKSTRUCT.
+type hookedMouse struct {
+	at      win.POINT
+	_, _, _ uint32
+	mark    uintptr
+}
+
+// The hooks' state, which only their thread touches.
+var (
+	ownersPresses [256]time.Time // by virtual key; zero while it is up
+	lastPointer   win.POINT
+)
+
+func onKey(code int32, message uintptr, key *hookedKey) uintptr {
+	const altGrControl = 0x200 // in the scancode of the Ctrl that Windows adds to AltGr
+	switch {
+	case code < 0 || key.mark == ownMark || key.scan&altGrControl != 0:
+	case message == win.WM_KEYUP || message == win.WM_SYSKEYUP:
+		ownersPresses[byte(key.virtual)] = time.Time{}
+	default:
+		ownersPresses[byte(key.virtual)] = time.Now()
+		sight(seen.input)
+		if key.virtual == 'Q' && ownerHolds(win.VK_LCONTROL) && ownerHolds(win.VK_LMENU) && ownerHolds(win.VK_LSHIFT) {
+			sight(seen.hotkey)
+		}
+	}
+	next, _, _ := callNextHook.Call(0, uintptr(code), message, uintptr(unsafe.Pointer(key)))
+	return next
+}
+
+// ownerHolds asks about a left modifier and its twin. The system's state alone would include viewers' presses and
+// releases. Ours alone would miss releases on the lock screen, so it is trusted only for a while.
+func ownerHolds(left byte) bool {
+	for _, virtual := range []byte{left, left + 1} {
+		if pressed := ownersPresses[virtual]; !pressed.IsZero() && (time.Since(pressed) < 2*time.Second || virtualDown(virtual)) {
+			return true
+		}
+	}
+	return false
+}
+
+func onMouse(code int32, message uintptr, mouse *hookedMouse) uintptr {
+	if code >= 0 {
+		release := message == win.WM_LBUTTONUP || message == win.WM_RBUTTONUP || message == win.WM_MBUTTONUP || message == win.WM_XBUTTONUP
+		still := message == win.WM_MOUSEMOVE && mouse.at == lastPointer
+		if lastPointer = mouse.at; mouse.mark != ownMark && !release && !still {
+			sight(seen.input)
+		}
+	}
+	next, _, _ := callNextHook.Call(0, uintptr(code), message, uintptr(unsafe.Pointer(mouse)))
+	return next
+}

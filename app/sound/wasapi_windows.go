@@ -1,0 +1,65 @@
+package sound
+
+// #cgo LDFLAGS: -lole32
+// #include "wasapi_windows.h"
+import "C"
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// lookEvery is how soon the recording notices its end, or that another output has been chosen.
+const lookEvery = 500 * time.Millisecond
+
+// Record is Windows' Recorder.
+func Record(ctx context.Context, deliver func(samples []int16)) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if C.CoInitializeEx(nil, C.COINIT_MULTITHREADED) >= 0 {
+		defer C.CoUninitialize()
+	}
+	event, err := windows.CreateEvent(nil, 0, 0, nil)
+	if err != nil {
+		return err
+	}
+	defer windows.CloseHandle(event) //nolint:errcheck // The handle is good.
+	for err == nil && ctx.Err() == nil {
+		err = recordDefault(ctx, event, deliver)
+	}
+	return err
+}
+
+// recordDefault records until ctx ends or the default output is another.
+func recordDefault(ctx context.Context, event windows.Handle, deliver func(samples []int16)) error {
+	l := new(C.loopback)
+	defer C.loopback_close(l)
+	if result := C.loopback_open(l, Channels, Rate, C.ULONG_PTR(event)); result < 0 {
+		return fmt.Errorf("there is no sound output to record (error 0x%08X)", uint32(result))
+	}
+	for looked := time.Now(); ctx.Err() == nil; {
+		if time.Since(looked) >= lookEvery {
+			if looked = time.Now(); C.loopback_is_default(l) == 0 {
+				return nil
+			}
+		}
+		switch result := C.loopback_next(l); {
+		case result < 0:
+			return fmt.Errorf("the sound output has gone (error 0x%08X)", uint32(result))
+		case l.frames == 0:
+			if _, err := windows.WaitForSingleObject(event, uint32(lookEvery.Milliseconds())); err != nil {
+				return err
+			}
+		case l.flags&C.AUDCLNT_BUFFERFLAGS_SILENT != 0: // the packet's own bytes mean nothing
+			deliver(make([]int16, l.frames*Channels))
+		default:
+			deliver(unsafe.Slice((*int16)(unsafe.Pointer(l.samples)), l.frames*Channels))
+		}
+	}
+	return nil
+}

@@ -66,6 +66,7 @@ func layout(s agent.Status) []entry {
 		toggle(agent.SetNetwork, s.Network, s.Connection.Relay == ""),
 		{label: messages.Say("action.copy"), command: command{copyLink: s.Links[0].URL != ""}},
 		{label: messages.Say("tray.open"), command: openPage},
+		toggle(agent.SetLogin, s.Login, true),
 		{kind: separator},
 		// Two entries, so that a second click in a panic cannot resume.
 		{label: messages.Say("action.stop"), icon: string(agent.PhaseStopped), command: do(agent.Stop, 0)},

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"porthole/app/login"
 	"porthole/app/messages"
 	"porthole/app/session"
 )
@@ -20,6 +21,7 @@ const (
 	SetControl  Verb = "control" // On
 	SetNetwork  Verb = "network" // On
 	SetRelay    Verb = "relay"   // Relay; empty for none
+	SetLogin    Verb = "login"   // On
 	Retry       Verb = "retry"
 	Allow       Verb = "allow"  // Viewer
 	Deny        Verb = "deny"   // Viewer
@@ -45,8 +47,14 @@ type Action struct {
 }
 
 // Do carries out an action, and returns the link that it created, if any. It never waits for
-// capture, the network or the disk. Its errors are sentences for the owner.
+// capture, the network or, but for SetLogin, the disk. Its errors are sentences for the owner.
 func (a *Agent) Do(action Action) (created LinkStatus, err error) {
+	if action.Name == SetLogin {
+		err = login.Set(action.On)
+		on := login.Enabled()
+		a.change(func() { a.atLogin = on })
+		return created, err
+	}
 	a.change(func() {
 		if action.Name == CreateLink {
 			created, err = a.createLink(action.Terms, action.Seconds)

@@ -22,6 +22,7 @@ import (
 	"porthole/app/config"
 	"porthole/app/embedded"
 	"porthole/app/input"
+	"porthole/app/login"
 	"porthole/app/relay"
 	"porthole/app/secure"
 	"porthole/app/session"
@@ -75,6 +76,7 @@ type Agent struct {
 	edits    int // changes to stored
 	written  int // how many of them the disk has been offered
 	stops    int
+	atLogin  bool
 	quitting bool
 }
 
@@ -92,6 +94,7 @@ func New(options Options) (*Agent, error) {
 		changed:  make(chan struct{}),
 		stored:   stored,
 		switches: stored.switchesFor(options.Serve),
+		atLogin:  login.Enabled(),
 		problems: map[string]string{},
 	}
 	a.gate = input.NewGate(input.Options{Log: options.Log, OnStopHotkey: func() { _, _ = a.Do(Action{Name: Stop}) }})

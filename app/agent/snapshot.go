@@ -48,6 +48,7 @@ func (a *Agent) snapshot() Status {
 	frames := a.pipeline.Stats()
 	s := Status{
 		Stopped: a.stored.Stopped, Sharing: a.switches.Sharing, Control: a.switches.Control, Network: a.switches.Network,
+		Login:      a.atLogin,
 		Connection: a.connectionStatus(),
 		Counters:   Counters{Sent: frames.Sent, Dropped: frames.Dropped, Errors: frames.Errors, Queued: frames.Queued},
 		Viewers:    []ViewerStatus{},

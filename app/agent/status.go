@@ -12,6 +12,7 @@ type Status struct {
 	Sharing bool `json:"sharing"`
 	Control bool `json:"control"`
 	Network bool `json:"network"`
+	Login   bool `json:"login"` // Porthole starts at login
 
 	// Injection is true when an injector exists and nothing holds a controlling viewer's input back.
 	Injection     bool   `json:"injection"`

@@ -1,0 +1,26 @@
+package login
+
+import (
+	"html"
+	"os"
+	"path/filepath"
+	"regexp"
+)
+
+var switchedOff = regexp.MustCompile(`<key>Disabled</key>\s*<true/>`)
+
+func entryPath() (string, error) {
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, "Library", "LaunchAgents", "app.porthole.plist"), err
+}
+
+func entry(program string) string {
+	return `<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0"><dict>
+	<key>Label</key><string>app.porthole</string>
+	<key>Program</key><string>` + html.EscapeString(program) + `</string>
+	<key>RunAtLoad</key><true/>
+	<key>ProcessType</key><string>Interactive</string>
+</dict></plist>
+`
+}

@@ -1,0 +1,23 @@
+package login
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// switchedOff is how desktops' settings disable an entry without removing it.
+var switchedOff = regexp.MustCompile(`(?m)^(Hidden *= *true|X-GNOME-Autostart-enabled *= *false)`)
+
+// execQuoter escapes twice over, as a desktop entry asks: for the command line, then for the file.
+var execQuoter = strings.NewReplacer(`\`, `\\\\`, `"`, `\\"`, "`", "\\\\`", `$`, `\\$`, `%`, `%%`, "\n", `\n`, "\r", `\r`)
+
+func entryPath() (string, error) {
+	folder, err := os.UserConfigDir()
+	return filepath.Join(folder, "autostart", "porthole.desktop"), err
+}
+
+func entry(program string) string {
+	return "[Desktop Entry]\nType=Application\nName=Porthole\nIcon=porthole\nExec=\"" + execQuoter.Replace(program) + "\"\n"
+}

@@ -1,0 +1,42 @@
+package login
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"porthole/build/rig"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestStartAtLoginIsOffUntilAskedForAndFollowsTheDesktopsSettings(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	if Enabled() {
+		t.Error("it is on at first")
+	}
+	for _, on := range []bool{false, true, true, false, true} {
+		if err := Set(on); err != nil || Enabled() != on {
+			t.Fatalf("after Set(%v): %v, %v", on, Enabled(), err)
+		}
+	}
+	path, _ := entryPath()
+	rig.Check(t, "disabling the entry", os.WriteFile(path, []byte(entry("porthole")+"Hidden=true\n"), 0o600))
+	if Enabled() {
+		t.Error("a disabled entry counts as on")
+	}
+}
+
+func TestARealLauncherStartsAProgramWithAnAwkwardName(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	program := filepath.Join(t.TempDir(), "my \"port\\hole\" $HOME `x` é")
+	rig.Check(t, "writing a program", os.WriteFile(program, []byte("#!/bin/sh\necho started\n"), 0o700))
+	rig.Check(t, "adding it", add(program))
+	path, _ := entryPath()
+	if got := rig.Output(t, exec.Command("gio", "launch", path)); got != "started\n" {
+		t.Errorf("it printed %q", got)
+	}
+}

@@ -65,7 +65,7 @@ func (d *desktop) subscribe() error {
 func (d *desktop) close() { _ = d.bus.Close() }
 
 // run passes on the buttons that the owner presses in notifications, and signals trayChanged.
-func (d *desktop) run(ctx context.Context, pressed func(agent.Action)) {
+func (d *desktop) run(ctx context.Context, pressed func(command)) {
 	for open := true; open; {
 		var signal *dbus.Signal
 		select {
@@ -85,7 +85,7 @@ func (d *desktop) run(ctx context.Context, pressed func(agent.Action)) {
 }
 
 // answer ignores other programs' notifications, whose buttons are announced to everyone.
-func (d *desktop) answer(signal *dbus.Signal, pressed func(agent.Action)) {
+func (d *desktop) answer(signal *dbus.Signal, pressed func(command)) {
 	var id uint32
 	var key string
 	if dbus.Store(signal.Body, &id, &key) != nil {
@@ -93,7 +93,7 @@ func (d *desktop) answer(signal *dbus.Signal, pressed func(agent.Action)) {
 	}
 	if viewer, ours := d.questions.LoadAndDelete(id); ours && (key == string(agent.Allow) || key == string(agent.Deny)) {
 		number, _ := viewer.(int)
-		pressed(agent.Action{Name: agent.Verb(key), Viewer: number})
+		pressed(do(agent.Verb(key), number))
 	}
 }
 
@@ -129,6 +129,13 @@ func (d *desktop) withdraw(ctx context.Context, id uint32) {
 	}
 	if _, asking := d.questions.LoadAndDelete(id); asking {
 		_ = d.call(ctx, notifications, "/org/freedesktop/Notifications", notifications+".CloseNotification", nil, id)
+	}
+}
+
+func alert(ctx context.Context, n notice) {
+	if d, err := openDesktop(); err == nil {
+		defer d.close()
+		d.notify(ctx, n)
 	}
 }
 

@@ -6,18 +6,24 @@ import (
 	"image/draw"
 	"image/png"
 
-	"porthole/assets"
+	"fyne.io/systray"
+
+	"porthole/app/agent"
+	"porthole/app/messages"
 )
 
-func menuIcon(name string) []byte {
-	picture, _ := assets.Icons.ReadFile("icons/" + name + ".png") // A test sees that each exists.
-	return picture
+// introduce gives the item its name and an icon before the panel first asks for them.
+func introduce() {
+	systray.SetTitle(messages.Say("name"))
+	systray.SetIcon(icon(string(agent.PhaseOffline)))
 }
+
+func menuIcon(name string) []byte { return iconPNG(name) }
 
 // icon returns a picture whose pixels are each opaque or clear. The tray library garbles the
 // colour of any in between, and the panel smooths the edge when it scales the icon down.
 func icon(name string) []byte {
-	source, err := png.Decode(bytes.NewReader(menuIcon(name)))
+	source, err := png.Decode(bytes.NewReader(iconPNG(name)))
 	if err != nil {
 		return nil
 	}

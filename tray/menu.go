@@ -2,6 +2,7 @@ package tray
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"porthole/app/agent"
 	"porthole/app/messages"
+	"porthole/assets"
 )
 
 // menu keeps the real menu equal to layout's.
@@ -38,8 +40,11 @@ func buildMenu(entries []entry) *menu {
 			it.real = systray.AddMenuItem("", "")
 			parent = it.real
 		}
-		it.show(e)
 		m.items = append(m.items, it)
+	}
+	// Only now, since on Windows a hidden item cannot be given a submenu.
+	for i, e := range entries {
+		m.items[i].show(e)
 	}
 	return m
 }
@@ -99,6 +104,11 @@ func (t *tray) drawIcon(phase agent.Phase) {
 	systray.SetTooltip(messages.Say("tray.tooltip", "headline", messages.Say("phase."+string(phase))))
 }
 
+func iconPNG(name string) []byte {
+	picture, _ := assets.Icons.ReadFile("icons/" + name + ".png") // A test sees that each exists.
+	return picture
+}
+
 func (it *item) listen(ctx context.Context, t *tray) {
 	for {
 		select {
@@ -115,7 +125,7 @@ func (it *item) listen(ctx context.Context, t *tray) {
 // show sends only what changed, since each call makes the panel fetch the whole menu.
 func (it *item) show(e entry) {
 	old := it.shown.Swap(&e)
-	if it.real == nil {
+	if it.real == nil || old != nil && *old == e {
 		return
 	}
 	if old == nil {
@@ -129,7 +139,8 @@ func (it *item) show(e entry) {
 	}
 	follow(old.checked, e.checked, it.real.Check, it.real.Uncheck)
 	follow(old.enabled(), e.enabled(), it.real.Enable, it.real.Disable)
-	follow(old.label != "", e.label != "", it.real.Show, it.real.Hide)
+	// On Windows each of the calls above brings a hidden item back.
+	follow(old.label != "" || e.label == "" && runtime.GOOS == "windows", e.label != "", it.real.Show, it.real.Hide)
 }
 
 func (e *entry) enabled() bool { return e.kind == submenu || e.command != command{} }

@@ -54,11 +54,10 @@ func Run(ctx context.Context, options Options) error {
 		t.OpenPage()
 		return nil
 	}
-	parts.Go(func() { desktop.run(ctx, func(action agent.Action) { t.carryOut(ctx, command{action: action}) }) })
+	parts.Go(func() { desktop.run(ctx, func(c command) { t.carryOut(ctx, c) }) })
 	parts.Go(func() { t.stayVisible(ctx) })
 
-	systray.SetTitle(messages.Say("name"))
-	systray.SetIcon(icon(string(agent.PhaseOffline)))
+	introduce()
 	built := make(chan *menu, 1)
 	parts.Go(func() {
 		defer systray.Quit()
@@ -70,10 +69,7 @@ func Run(ctx context.Context, options Options) error {
 
 // Alert tells the owner why Porthole could not start, if the desktop has a way to.
 func Alert(ctx context.Context, cause error) {
-	if desktop, err := openDesktop(); err == nil {
-		defer desktop.close()
-		desktop.notify(ctx, notice{title: messages.Say("notice.start.failed"), body: cause.Error()})
-	}
+	alert(ctx, notice{title: messages.Say("notice.start.failed"), body: cause.Error()})
 }
 
 func (t *tray) carryOut(ctx context.Context, c command) {

@@ -45,13 +45,16 @@ install_lists() {
     fail "Porthole needs $(grep '^go ' "$root/go.mod") or later: see https://go.dev/doc/install"
 }
 
-# go_tool PACKAGE@VERSION ARG...: runs a tool, which is built once and kept outside the repository.
-go_tool() {
+# go_tool_path PACKAGE@VERSION: prints the path of a tool, which is built once and kept outside the repository.
+go_tool_path() {
   local package=${1%@*} dir
   dir=$tools/$(go env GOVERSION)/$1
   [[ -x $dir/${package##*/} ]] || GOBIN=$dir go install "$1"
-  "$dir/${package##*/}" "${@:2}"
+  echo "$dir/${package##*/}"
 }
+
+# go_tool PACKAGE@VERSION ARG...: runs such a tool.
+go_tool() { "$(go_tool_path "$1")" "${@:2}"; }
 
 # install_node_tools: installs what build/package-lock.json names into build/node_modules.
 install_node_tools() {

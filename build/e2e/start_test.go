@@ -52,6 +52,16 @@ func cleanClone(t *testing.T) string {
 	return clone
 }
 
+// buildAndRun is a clone's build/run, for the computer's user but with the developer's caches.
+func (c *computer) buildAndRun(clone string) *exec.Cmd {
+	run := rig.Command(c.home.Env, filepath.Join(clone, "build", "run"))
+	run.Dir = c.home.Dir
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY", "GOSUMDB"} {
+		run.Env = append(run.Env, name+"="+strings.TrimSpace(rig.Output(c.t, exec.Command("go", "env", name))))
+	}
+	return run
+}
+
 // This test is not parallel, since its compiler would starve the others.
 func TestBuildRunOnACleanCloneShowsTheIconAndLetsABrowserControl(t *testing.T) {
 	c := newComputer(t, 640, 480)
@@ -61,12 +71,7 @@ func TestBuildRunOnACleanCloneShowsTheIconAndLetsABrowserControl(t *testing.T) {
 	c.agent.Stop()
 	rig.Eventually(t, "an empty tray", func() bool { return len(bus.TrayItems()) == 0 })
 
-	run := rig.Command(c.home.Env, filepath.Join(cleanClone(t), "build", "run"))
-	run.Dir = c.home.Dir
-	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY", "GOSUMDB"} {
-		run.Env = append(run.Env, name+"="+strings.TrimSpace(rig.Output(t, exec.Command("go", "env", name))))
-	}
-	c.agent = rig.Start(t, run)
+	c.agent = rig.Start(t, c.buildAndRun(cleanClone(t)))
 	if !rig.Within(10*time.Minute, func() bool { return c.agent.Exited() || len(bus.TrayItems()) == 1 }) || c.agent.Exited() {
 		t.Fatal("no icon came to the tray")
 	}

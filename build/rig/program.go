@@ -56,7 +56,8 @@ type Home struct {
 	Dir string
 	Env []string
 
-	t T
+	t      T
+	launch func(program string) []string // the start of a command line, unless that is the Program
 }
 
 // NewHome makes an installation. Its programs see only the given NAME=VALUE pairs, such as Display.Env and Bus.Env.
@@ -90,7 +91,13 @@ func (h *Home) Run(program string, args ...string) string {
 
 func (h *Home) command(program string, args []string) *exec.Cmd {
 	h.t.Helper()
-	cmd := Command(h.Env, Program(h.t, program), args...)
+	var line []string
+	if h.launch != nil {
+		line = h.launch(program)
+	} else {
+		line = []string{Program(h.t, program)}
+	}
+	cmd := Command(h.Env, line[0], append(line[1:], args...)...)
 	cmd.Dir = h.Dir
 	return cmd
 }

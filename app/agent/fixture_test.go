@@ -96,8 +96,9 @@ func (f fixture) expect(g *fakeGuest, want session.Reason) {
 
 // fakeGuest is guarded by the agent's lock.
 type fakeGuest struct {
-	info  session.Info
-	state session.Reason
+	info        session.Info
+	state       session.Reason
+	permissions session.Permissions
 }
 
 func (g *fakeGuest) Admit(p session.Permissions) { g.SetPermissions(p) }
@@ -105,5 +106,6 @@ func (g *fakeGuest) End(reason session.Reason)   { g.state = reason }
 func (g *fakeGuest) Info() session.Info          { return g.info }
 
 func (g *fakeGuest) SetPermissions(p session.Permissions) {
+	g.permissions = p
 	g.state = choose[session.Reason](p.Control, "controlling", "viewing")
 }

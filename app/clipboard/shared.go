@@ -72,10 +72,13 @@ func (s *Shared) Join(onCopy func(Content, error)) *Member {
 	return m
 }
 
-// Fault says why the clipboard could not be opened at the last try, or is nil.
+// Fault says why the clipboard cannot be opened for its members, or is nil.
 func (s *Shared) Fault() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if len(s.members) == 0 {
+		return nil
+	}
 	return s.fault
 }
 

@@ -86,6 +86,7 @@ var badSettings = map[string]string{
 	"listen = 127.0.0.1:80":            "line 3: ",
 	"log_level = “info”":               "with straight quotes",
 	`log_level = "loud"`:               `line 3: log_level must be "debug"`,
+	`files_folder = "Inbox"`:           "line 3: files_folder must be a full path",
 	"version = 2":                      "line 3: version must be 1",
 	"max_viewers = 1\nmax_viewers = 2": "line 4: ",
 	"max_viewers = 1\nMAX_VIEWERS = 2": "line 4: max_viewers is already set on line 3",
@@ -139,4 +140,11 @@ func FuzzSettings(f *testing.F) {
 			t.Errorf("accepted %+v", settings)
 		}
 	})
+}
+
+func TestTheFolderForFilesMayBeginAtHome(t *testing.T) {
+	home, _ := os.UserHomeDir()
+	if got, err := parseSettings([]byte(`files_folder = "~/In box"`)); err != nil || got.FilesFolder != home+string(os.PathSeparator)+"In box" {
+		t.Errorf("got %q, %v", got.FilesFolder, err)
+	}
 }

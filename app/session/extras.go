@@ -88,6 +88,7 @@ func (s *Session) onCopy(content clipboard.Content, err error) {
 // extrasSent is the sender's own part of the extras.
 type extrasSent struct {
 	parcels    [2]outgoing
+	earned     int // bytes that parcels may send ahead of the picture
 	deskNumber int
 	listener   *sound.Listener
 	soundFault string
@@ -142,6 +143,9 @@ func (w *sender) sendExtra() bool {
 	}
 	if w.offersChanged.Swap(false) && w.desk.Load() != nil {
 		w.writeJSON(kindOffers, w.Files.Offers())
+		return true
+	}
+	if w.earned >= unpacedSize && w.sendPiece() {
 		return true
 	}
 	select {

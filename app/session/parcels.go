@@ -20,8 +20,12 @@ const (
 	pieceUnpaced  = 1 << 2 // the viewer does not acknowledge it
 )
 
-// unpacedSize is the largest copy that goes at once, even while the picture wants all of the link.
-const unpacedSize = 4 << 10
+const (
+	// unpacedSize is the most that goes at once even while the picture wants all of the link: a small copy, or a parcel's share.
+	unpacedSize = 4 << 10
+	// While the picture leaves nothing spare, parcels get one byte for this many of its bytes, so that a film cannot starve them.
+	pictureShare = 8
+)
 
 var maxParcel = [...]uint32{laneClipboard: 1 + clipboard.MaxSize, laneFiles: transfer.MaxParcel}
 
@@ -55,6 +59,13 @@ type outgoing struct {
 	sent int
 }
 
+// earn counts a chunk of the picture towards the share of the parcels that wait behind it.
+func (w *sender) earn(chunk int) {
+	if w.parcels[laneClipboard].data != nil || w.parcels[laneFiles].data != nil {
+		w.earned += chunk / pictureShare
+	}
+}
+
 // sendPiece sends what the picture leaves room for, and reports whether that was anything.
 func (w *sender) sendPiece() bool {
 	if w.desk.Load() != nil && w.parcels[laneFiles].data == nil {
@@ -71,9 +82,12 @@ func (w *sender) sendPiece() bool {
 		flags, size := byte(lane), len(p.data)-p.sent
 		if lane == laneClipboard && len(p.data) <= unpacedSize {
 			flags |= pieceUnpaced
+		} else if w.earned >= unpacedSize {
+			flags, size = flags|pieceUnpaced, min(size, unpacedSize)
 		} else if size = w.watched.Spare(size); size == 0 {
 			return false
 		}
+		w.earned = max(0, w.earned-size)
 		head, piece := []byte{kindPiece, flags}, p.data[p.sent:][:size]
 		if p.sent == 0 {
 			head = binary.BigEndian.AppendUint32([]byte{kindPiece, flags | pieceFirst}, uint32(len(p.data)))

@@ -109,6 +109,7 @@ func (w *sender) sendChunk() bool {
 		return false
 	}
 	chunk, last, ok := w.watched.Next()
+	w.earn(len(chunk))
 	switch {
 	case ok && last:
 		w.write(kindLastChunk, chunk)

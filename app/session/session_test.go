@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"net"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,7 +19,10 @@ import (
 
 	"go.uber.org/goleak"
 
+	"porthole/app/clipboard"
 	"porthole/app/input"
+	"porthole/app/sound"
+	"porthole/app/transfer"
 	"porthole/assets"
 	"porthole/build/rig"
 	"porthole/pipeline"
@@ -88,6 +93,16 @@ func onDesktop(t *testing.T, p Permissions) (*viewer, *rig.Display) {
 	t.Cleanup(gate.Disarm)
 	rig.Check(t, "arming", gate.Arm())
 	v := connect(t, frames, gate)
+	v.Clipboard, v.Name = clipboard.New(clipboard.Open, slog.Default()), func(Info) string { return "viewer" }
+	v.Files = transfer.New(transfer.Options{Folder: filepath.Join(t.TempDir(), "inbox"), Spool: t.TempDir()})
+	v.Sound = sound.New(func(ctx context.Context, deliver func([]int16)) error {
+		deliver(rig.Tone(440, 440, 0.1))
+		<-ctx.Done()
+		return nil
+	})
+	for _, run := range []func(context.Context) error{v.Clipboard.Run, v.Files.Run, v.Sound.Run} {
+		parts.Go(func() { _ = run(t.Context()) })
+	}
 	v.greet()
 	v.Admit(p)
 	v.next(kindLastChunk)

@@ -16,8 +16,14 @@ import (
 	"github.com/jfreymuth/pulse/proto"
 )
 
-// fragment is how many bytes the server gathers before it sends them: one frame.
-const fragment = frameSamples * 2
+const (
+	// fragment is how many bytes the server gathers before it sends them: one frame.
+	fragment = frameSamples * 2
+	// Some programs play zeros for as long as they run. After dozeAfter of that, the socket is read only once in
+	// each nap, which is then how late the next sound may begin.
+	dozeAfter = 5 * time.Second
+	nap       = 160 * time.Millisecond
+)
 
 // pulse records the monitor of the default sink, from PulseAudio or PipeWire's stand-in for it. It speaks
 // through the library's proto package, whose higher layer can neither follow events nor report a lost server.
@@ -81,13 +87,21 @@ func (p *pulse) Read(buffer []byte) (int, error) {
 
 func (p *pulse) handler(deliver func([]int16)) func(any) {
 	var samples []int16
+	var zeros time.Duration // played in a row
 	return func(message any) {
 		switch message := message.(type) {
 		case *proto.DataPacket:
+			if len(message.Data) == 0 {
+				return // the connection ended in mid-packet, and Record may have returned
+			}
 			samples = slices.Grow(samples[:0], len(message.Data)/2)[:len(message.Data)/2]
 			_, _ = binary.Decode(message.Data, binary.LittleEndian, samples) // sized to fit
-			if len(samples) > 0 {
-				deliver(samples)
+			deliver(samples)
+			if zeros += time.Duration(len(samples)) * time.Second / (Rate * Channels); slices.ContainsFunc(samples, isSound) {
+				zeros = 0
+			} else if zeros >= dozeAfter+nap {
+				time.Sleep(nap * 9 / 10) // less than was played, so that no backlog builds
+				zeros = dozeAfter
 			}
 		case *proto.RecordStreamKilled: // its sink was unplugged
 			p.Close()
@@ -99,6 +113,8 @@ func (p *pulse) handler(deliver func([]int16)) func(any) {
 		}
 	}
 }
+
+func isSound(sample int16) bool { return sample != 0 }
 
 func (p *pulse) greet() error {
 	config, _ := os.UserConfigDir()

@@ -1,6 +1,6 @@
 // The Files panel: drops and choices to send, the owner's offers, and how each transfer is going.
 import { toast } from './notice.js';
-import { element, hasWords, newButton, words } from './page.js';
+import { element, hasWords, newButton, remember, words } from './page.js';
 
 /** @typedef {import('./records.js').Entry} Entry */
 
@@ -55,6 +55,7 @@ export class Files {
   /** @param {(order: import('./records.js').Order) => void} tell */
   constructor(tell) {
     this.#tell = tell;
+    if (remember('localStorage', 'fetched')) tell({ type: 'sweep' });
     for (const kind of ['files', 'folder']) {
       const picker = /** @type {HTMLInputElement} */ (element(`pick-${kind}`));
       element(`send-${kind}`).onclick = () => picker.click();
@@ -107,7 +108,10 @@ export class Files {
 
   /** @param {import('./records.js').Offer[]} offers */
   onOffers(offers) {
-    const fetch = (/** @type {import('./records.js').Offer} */ offer) => this.#tell({ type: 'download', id: this.#begin(offer.name, offer.size, false), offer });
+    const fetch = (/** @type {import('./records.js').Offer} */ offer) => {
+      remember('localStorage', 'fetched', 'yes');
+      this.#tell({ type: 'download', id: this.#begin(offer.name, offer.size, false), offer });
+    };
     element('offered').hidden = !offers.length;
     element('offers').replaceChildren(...offers.map((offer) => newRow(offer.name, sizeText(offer.size), newButton(words('files.save'), () => fetch(offer)))));
     const fresh = offers.findLast(({ id }) => !this.#offersSeen.has(id));

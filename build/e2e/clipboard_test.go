@@ -176,3 +176,23 @@ func TestOneViewersClipboardNeverReachesAnother(t *testing.T) {
 		t.Errorf("the second viewer got %q", got)
 	}
 }
+
+func TestACopyCrossesALinkThatThePictureFills(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	link := rig.StartProxy(t, c.address())
+	link.SetShape(rig.Shape{BitsPerSecond: 2e6, RoundTrip: 40 * time.Millisecond})
+	v := visit(t, link.Via(c.link))
+	v.waitPage("input", "live")
+	v.countCopies()
+	noise, random, text := rig.NewPicture(image.Pt(640, 480)), rand.NewChaCha8([32]byte{}), strings.Repeat("0123456789", 3000)
+	frames := 0
+	rig.Eventually(t, "the copy", func() bool {
+		_, _ = random.Read(noise.Pix)
+		c.Paint(image.Point{}, noise)
+		if frames++; frames == 10 {
+			c.Copy(textTarget, text)
+		}
+		return v.copies() == text
+	})
+}

@@ -152,7 +152,6 @@ func TestTransfersResumeAfterACutAndCanBeCancelled(t *testing.T) {
 	v.waitPage("input", "live")
 	slow := rig.Shape{BitsPerSecond: 16e6}
 
-	// cutHalfWay returns how many bytes crossed in all.
 	cutHalfWay := func(begin func(), folder string, crossed func() int64) {
 		t.Helper()
 		link.SetShape(slow)
@@ -213,11 +212,6 @@ func TestTheOwnerOffersFilesFromTheStatusPage(t *testing.T) {
 	click(viewer, "#offers li:nth-child(2) button")
 	waitContents(t, saved, contents(mine))
 	page.WaitText("1.0 MB, complete")
-	if shots := os.Getenv("SHOTS"); shots != "" {
-		_ = viewer.Screenshot().Save(shots + "-viewer.png")
-		rig.Eval[int](page.Browser, `document.querySelector("#files").scrollIntoView(), 0`)
-		_ = page.Screenshot().Save(shots + "-page.png")
-	}
 	for left := 1; left >= 0; left-- {
 		page.press("#offers button")
 		page.WaitFor(fmt.Sprintf(`document.querySelectorAll("#offers li").length === %d`, left))

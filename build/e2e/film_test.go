@@ -30,7 +30,10 @@ func filmFrame(size image.Point, n int) rig.Picture {
 func TestFilmOnASlowLinkKeepsItsColoursAndEndsExact(t *testing.T) {
 	t.Parallel()
 	for name, open := range map[string]func(t testing.TB, link string) (*rig.Display, image.Rectangle){
-		"Firefox": startFirefox,
+		"Firefox": func(t testing.TB, link string) (*rig.Display, image.Rectangle) {
+			f := startFirefox(t, link)
+			return f.d, f.shown
+		},
 		"Chromium": func(t testing.TB, link string) (*rig.Display, image.Rectangle) {
 			v := visit(t, link)
 			v.waitPage("state", "connected")

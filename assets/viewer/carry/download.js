@@ -1,8 +1,8 @@
 // Fetches an offered file into the browser's private storage on disk. The user's downloads get it only when it is whole.
-import { BACKLOG, Fault, checksum } from './line.js';
+import { Fault, checksum } from './line.js';
 
-const BLOCK = 512 << 10;
-const AHEAD = BACKLOG / 2;
+const BLOCK = 1 << 20;
+const AHEAD = 12;
 /** The most that is gathered in memory where there is no storage, as in Firefox's private windows. */
 const MEMORY_LIMIT = 256e6;
 const FOLDER = 'porthole-downloads';
@@ -11,11 +11,11 @@ const keepFor = (/** @type {number} */ size) => 60000 + size / 5000;
 
 /** @typedef {{write(data: Uint8Array<ArrayBuffer>, at: number): void, finish(): Promise<Blob>, discard(): Promise<void>}} Store */
 
-/**
- * Removes what closed tabs have left. The browser refuses to remove a file that another tab is writing.
- * @param {FileSystemDirectoryHandle} folder
- */
-async function sweep(folder) {
+const openFolder = async () => (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER, { create: true });
+
+/** Removes what closed tabs have left. The browser refuses to remove a file that another tab is writing. */
+export async function sweep() {
+  const folder = await openFolder();
   for await (const handle of folder.values()) {
     const file = await /** @type {FileSystemFileHandle} */ (handle).getFile().catch(() => undefined);
     if (file && Date.now() - file.lastModified > keepFor(file.size)) await folder.removeEntry(handle.name).catch(() => {});
@@ -24,8 +24,7 @@ async function sweep(folder) {
 
 /** @returns {Promise<Store>} */
 async function onDisk() {
-  const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER, { create: true });
-  await sweep(folder);
+  const folder = await openFolder();
   const handle = await folder.getFileHandle(crypto.randomUUID(), { create: true });
   const writer = await handle.createSyncAccessHandle();
   const remove = () => folder.removeEntry(handle.name).catch(() => {});

@@ -1,6 +1,6 @@
 // Runs the user's transfers, one at a time in each direction, and takes each up again after a break.
 import { Kind } from '../records.js';
-import { Download } from './download.js';
+import { Download, sweep } from './download.js';
 import { Fault, Line, readBlock } from './line.js';
 import { Upload } from './upload.js';
 
@@ -40,6 +40,7 @@ export class Transfers {
 
   /** @param {import('../records.js').FileOrder} order */
   obey(order) {
+    if (order.type === 'sweep') return void sweep().catch(() => {}); // Without storage there is nothing to sweep.
     if (order.type === 'cancel') return this.#cancel(order.id);
     const job = { id: order.id, work: order.type === 'upload' ? new Upload(order.name, order.entries) : new Download(order.offer) };
     this.#jobs.set(job.id, job);

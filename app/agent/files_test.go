@@ -1,0 +1,37 @@
+package agent
+
+import (
+	"testing"
+
+	"porthole/app/session"
+)
+
+func TestClipboardAndFilesGoWithControlAndSoundWithTheLink(t *testing.T) {
+	inBubble(t, func(t *testing.T, f fixture) {
+		first := f.visit(f.newLink(Terms{Control: true, Unattended: true}.withExtras()), "first")
+		second := f.visit(f.newLink(Terms{Control: true, Unattended: true, Files: true}), "second")
+		listener := f.visit(f.newLink(Terms{Unattended: true, Sound: true}), "listener")
+		expect := func(want ...session.Permissions) {
+			t.Helper()
+			f.look(func() {
+				for i, g := range []*fakeGuest{first, second, listener} {
+					if g.permissions != want[i] {
+						t.Errorf("the %s viewer has %+v, want %+v", g.info.Tab, g.permissions, want[i])
+					}
+				}
+			})
+		}
+		none, sound := session.Permissions{}, session.Permissions{Sound: true}
+		expect(none, none, sound)
+		f.do(Action{Name: SetControl, On: true})
+		expect(session.Permissions{Control: true, Clipboard: true, Files: true, Sound: true}, none, sound)
+		f.do(Action{Name: GiveControl, Viewer: 2})
+		expect(sound, session.Permissions{Control: true, Files: true}, sound)
+		f.do(Action{Name: SetControl})
+		expect(none, none, sound)
+
+		if _, err := f.Do(Action{Name: CreateLink, Terms: Terms{Clipboard: true}}); err == nil {
+			t.Error("a view-only link got the clipboard")
+		}
+	})
+}

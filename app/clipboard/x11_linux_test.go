@@ -1,0 +1,82 @@
+package clipboard
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+
+	"porthole/build/rig"
+)
+
+func onX11(t *testing.T) (Backend, *rig.Display) {
+	d := rig.StartDisplay(t, 64, 64)
+	backend, err := OpenX11(d.Name)
+	rig.Check(t, "opening the clipboard", err)
+	t.Cleanup(backend.Close)
+	return backend, d
+}
+
+func TestX11ReadsWhatAnotherProgramCopies(t *testing.T) {
+	x, d := onX11(t)
+	largest := strings.Repeat("0123456789abcdef", MaxSize/16)
+	for _, test := range []struct {
+		target, copied string
+		format         Format
+		want           string
+		err            error
+	}{
+		{"UTF8_STRING", "é文", Text, "é文", nil},
+		{"STRING", "\xe9", Text, "é", nil},
+		{"UTF8_STRING", largest + "!", None, "", ErrTooLarge},
+		{"image/png", largest, PNG, largest, nil},
+		{"image/gif", "GIF", None, "", nil},
+	} {
+		d.Copy(test.target, test.copied)
+		<-x.Changed()
+		if got, err := x.Read(t.Context()); got.Format != test.format || string(got.Data) != test.want || !errors.Is(err, test.err) {
+			t.Errorf("%d bytes of %s became %d of format %d, %v", len(test.copied), test.target, len(got.Data), got.Format, err)
+		}
+	}
+}
+
+func TestX11ServesAnotherProgramsPastes(t *testing.T) {
+	x, d := onX11(t)
+	for _, size := range []int{1, maxPiece, maxPiece + 1, 2 * maxPiece, MaxSize} {
+		data := strings.Repeat("\x00\xffabc", size/5+1)[:size]
+		rig.Check(t, "writing", x.Write(Content{PNG, []byte(data)}))
+		if got := d.Paste("image/png"); got != data || d.Paste("text/plain") != "" {
+			t.Errorf("a picture of %d bytes was pasted as %d, or as text", size, len(got))
+		}
+	}
+	rig.Check(t, "writing", x.Write(Content{Text, []byte("é")}))
+	for target, want := range map[string]string{"UTF8_STRING": "é", "text/plain;charset=utf-8": "é", "STRING": "\xe9", "image/png": ""} {
+		if got := d.Paste(target); got != want {
+			t.Errorf("as %s it is %q", target, got)
+		}
+	}
+}
+
+func TestX11OutlivesAHungOwnerAndReportsALostServer(t *testing.T) {
+	x, d := onX11(t)
+	xproto.SetSelectionOwner(d.Conn, d.Root, x.(*x11).atoms.clipboard, xproto.TimeCurrentTime) // It never answers.
+	<-x.Changed()
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := x.Read(ctx); err == nil {
+		t.Error("a hung owner gave an answer")
+	}
+	d.Copy("UTF8_STRING", "next")
+	if got, err := x.Read(t.Context()); string(got.Data) != "next" {
+		t.Errorf("the next copy is %q, %v", got.Data, err)
+	}
+	d.Server.Stop()
+	for range x.Changed() { //nolint:revive // until it is closed
+	}
+	if x.Write(Content{Text, []byte("x")}) == nil {
+		t.Error("a write to a lost server worked")
+	}
+}

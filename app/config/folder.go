@@ -4,7 +4,6 @@
 package config
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 )
 
 // FormatVersion is written into every stored file. A file with a higher one is refused.
@@ -81,7 +79,7 @@ func (f Folder) Store(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(f.Path(name), bytes.NewReader(append(text, '\n'))); err != nil {
+	if err := f.write(name, append(text, '\n')); err != nil {
 		return fmt.Errorf("cannot save %s: %w", f.Path(name), err)
 	}
 	return nil

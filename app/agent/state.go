@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"time"
 
 	"porthole/app/config"
 	"porthole/app/messages"
@@ -123,10 +124,16 @@ func (a *Agent) flip(edit func(*switches)) {
 	}
 }
 
-// keepSaved writes the state after each edit, and once more at the end if need be.
+// saveAgain is the wait after a failure to save.
+const saveAgain = 5 * time.Second
+
+// keepSaved writes the state after each edit until that succeeds, and once more at the end if need be.
 func (a *Agent) keepSaved(ctx context.Context) {
-	for a.await(ctx, func() bool { return a.written < a.edits }) {
-		a.save()
+	edited := func() bool { return a.written < a.edits }
+	for a.await(ctx, edited) {
+		for !a.save() && ctx.Err() == nil {
+			a.awaitAtMost(ctx, saveAgain, edited)
+		}
 	}
 	var behind bool
 	a.look(func() { behind = a.written < a.edits || a.problems[problemSave] != "" })
@@ -135,7 +142,7 @@ func (a *Agent) keepSaved(ctx context.Context) {
 	}
 }
 
-func (a *Agent) save() {
+func (a *Agent) save() (ok bool) {
 	var copied state
 	var edits int
 	a.look(func() {
@@ -144,9 +151,12 @@ func (a *Agent) save() {
 	})
 	err := a.Folder.Store(stateFile, copied)
 	a.change(func() {
+		if err == nil || a.written < edits { // A retry's failure is no news.
+			a.setProblem(problemSave, err)
+		}
 		a.written = edits
-		a.setProblem(problemSave, err)
 	})
+	return err == nil
 }
 
 // Saved waits until the actions so far would survive a crash, or says why they would not.

@@ -93,6 +93,8 @@ func New(options Options) *Store {
 // Run tidies up after transfers and offers. When ctx ends it removes every unfinished file and every copy.
 func (s *Store) Run(ctx context.Context) error {
 	removeStaleParts(s.Folder)
+	// A restart straight after a crash finds parts that are not yet stale.
+	again := time.After(resumeTime + time.Minute)
 	for {
 		var due <-chan time.Time
 		if next := s.tidy(ctx.Err() != nil); !next.IsZero() {
@@ -101,6 +103,8 @@ func (s *Store) Run(ctx context.Context) error {
 		select {
 		case <-s.wake:
 		case <-due:
+		case <-again:
+			removeStaleParts(s.Folder)
 		case <-ctx.Done():
 			s.tidy(true)
 			_ = os.RemoveAll(s.Spool) // what stays is removed before the next copy

@@ -22,6 +22,7 @@ type extras struct {
 	more chan struct{} // wakes the sender for any of these
 
 	member atomic.Pointer[clipboard.Member]
+	pastes chan struct{}          // one for each paste among the actions, which could otherwise hold gigabytes
 	copied atomic.Pointer[[]byte] // the newest copy that is not yet being sent
 
 	desk          atomic.Pointer[transfer.Desk]
@@ -39,7 +40,7 @@ type extras struct {
 }
 
 func (e *extras) init() {
-	e.more = make(chan struct{}, 1)
+	e.more, e.pastes = make(chan struct{}, 1), make(chan struct{}, 2)
 	e.puts, e.gets = make(chan fileJob, fileBacklog), make(chan fileJob, fileBacklog)
 	e.answers, e.blocks = make(chan *transfer.Answer, fileBacklog), make(chan []byte, 1)
 }
@@ -62,12 +63,17 @@ func (s *Session) receivePiece(flags byte, piece []byte) error {
 		deliver(s, s.puts, fileJob{block: parcel})
 	case parcel[0] == byte(clipboard.Text) || parcel[0] == byte(clipboard.PNG):
 		// In line with the input, so that the keys that paste it find it there.
+		deliver(s, s.pastes, struct{}{})
 		deliver(s, s.actions, action{kind: kindPiece, content: clipboard.Content{Format: clipboard.Format(parcel[0]), Data: parcel[1:]}})
 	}
 	return err
 }
 
 func (s *Session) paste(content clipboard.Content) {
+	select {
+	case <-s.pastes:
+	case <-s.ending.Done():
+	}
 	member := s.member.Load()
 	if granted, _ := s.granted(); member != nil && granted.Clipboard {
 		if err := member.Paste(s.ending, content); err != nil && s.ending.Err() == nil {

@@ -11,6 +11,9 @@ import { Meter } from './meter.js';
 /** The host pings every 3 s; the rest leaves time for one chunk to cross a very slow link. */
 const SILENCE_MS = 12000;
 
+/** Twice what a whole 8K screen of noise takes. */
+const MAX_PACKET = 200e6;
+
 /** The reasons that may pass by themselves. After any other, only the user starts another try. */
 const PASSING = new Set(['lost', 'unreachable', 'offline', 'busy', 'full', 'sharing-off', 'shut-down']);
 
@@ -105,6 +108,7 @@ async function attend(host, picture) {
   const watchdog = setInterval(() => performance.now() - heard > SILENCE_MS && host.close(), SILENCE_MS / 6);
   /** @type {Uint8Array<ArrayBuffer>[]} */
   let chunks = [];
+  let held = 0;
   try {
     for (let record; (record = await host.receive()); ) {
       const { data, arrived } = record;
@@ -116,13 +120,18 @@ async function attend(host, picture) {
         handle(host, data[0], body, arrived);
         continue;
       }
+      // Keeping a chunk costs memory beyond its bytes.
+      if ((held += 200 + body.length) > MAX_PACKET) throw new RangeError('a picture packet has no end');
       chunks.push(body);
       if (data[0] === Kind.lastChunk) {
         await draw(host, picture, join(chunks));
-        chunks = [];
+        [chunks, held] = [[], 0];
       }
       host.send(ack(performance.now() - arrived));
     }
+    return 'lost';
+  } catch (error) {
+    console.warn('hanging up on a record that makes no sense:', error);
     return 'lost';
   } finally {
     clearInterval(watchdog);

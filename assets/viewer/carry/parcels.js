@@ -7,6 +7,8 @@ export const Lane = Object.freeze({ clipboard: 0, files: 1 });
 const LANE = 1;
 const FIRST = 2;
 const UNPACED = 4;
+/** The largest copy, with its format. A file's block is smaller. */
+const MAX_PARCEL = 1 + (16 << 20);
 
 /** The queue that pieces may build on the way to the host, which is what a key waits behind. */
 const TARGET_MS = 7;
@@ -140,7 +142,11 @@ export class Parcels {
    */
   onPiece(body) {
     const [lane, paced] = [body[0] & LANE, !(body[0] & UNPACED)];
-    if (body[0] & FIRST) this.#arriving[lane] = { bytes: new Uint8Array(new DataView(body.buffer, body.byteOffset).getUint32(1)), filled: 0 };
+    if (body[0] & FIRST) {
+      const size = new DataView(body.buffer, body.byteOffset).getUint32(1);
+      if (size > MAX_PARCEL) throw new RangeError('a parcel is too large');
+      this.#arriving[lane] = { bytes: new Uint8Array(size), filled: 0 };
+    }
     const arriving = this.#arriving[lane];
     if (!arriving) return { paced, lane };
     const piece = body.subarray(body[0] & FIRST ? 5 : 1);

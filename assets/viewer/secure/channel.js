@@ -12,6 +12,9 @@ export { ConnectError };
 /** The most that one `send` carries. */
 export const MAX_RECORD = 65000;
 
+/** A host waits for acknowledgements, so only one that misbehaves gets so many records ahead. */
+const MAX_INBOX = 4096;
+
 /**
  * Finds the relay from the page's address, and shakes hands with the host that its fragment names.
  * @param {string} pageUrl
@@ -57,6 +60,7 @@ export class Channel {
     this.#toHost = toHost;
     this.#ended = socket.readyState !== socket.OPEN;
     socket.onmessage = ({ data }) => {
+      if (this.#inbox.length >= MAX_INBOX) this.close();
       if (this.#ended) return;
       const arrived = performance.now();
       this.#inbox.push(fromHost.open(data).then((plain) => ({ data: new Uint8Array(plain), arrived }), () => null));

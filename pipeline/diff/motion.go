@@ -15,7 +15,7 @@ const (
 	tableBits  = 13
 	voteBits   = 10
 	// Repeated words find false twins, but rarely this many at one offset.
-	minVotes, sureVotes = 3, 6
+	minVotes, sureVotes = 3, 10
 	manyParts           = 48
 )
 
@@ -68,7 +68,7 @@ func (f *Finder) search(now, before *frame.Image, parts []image.Rectangle, ancho
 	if len(f.anchors) < minVotes {
 		return shift, 0
 	}
-	step := min(max(len(f.anchors)/24, 1), maxRowStep)
+	step := min(max(len(f.anchors)/40, 1), maxRowStep)
 	for y := area.Min.Y; y < area.Max.Y; y += step {
 		row := before.Row(y, area.Min.X, min(area.Max.X+anchorLength, before.Rect.Max.X))
 		for i := 1; i+anchorLength <= len(row); i++ {

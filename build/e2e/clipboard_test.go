@@ -138,7 +138,10 @@ func TestAClipboardManagersEchoIsNoSecondCopy(t *testing.T) {
 	time.Sleep(1100 * time.Millisecond) // Straight after the viewer's key, the same text again would count as their copy.
 	for _, text := range []string{"from before the session", "once", "once", "once", "next"} {
 		c.Copy(textTarget, text)
-		rig.Within(200*time.Millisecond, func() bool { return false }) // A manager takes a moment.
+		time.Sleep(200 * time.Millisecond) // A manager takes a moment.
+		if text == "once" {
+			waitClipboard(t, v.Display, text)
+		}
 	}
 	waitClipboard(t, v.Display, "next")
 	if got := v.copies(); got != "once,next" {

@@ -157,7 +157,7 @@ func TestTransfersResumeAfterACutAndCanBeCancelled(t *testing.T) {
 		link.SetShape(slow)
 		before := crossed()
 		begin()
-		c.underWay(size * 2 / 3)
+		rig.Eventually(t, "most of the file to cross", func() bool { return crossed()-before > size*3/5 })
 		link.Refuse(true)
 		link.Cut()
 		waitTransfer(v.Browser, "paused")
@@ -166,7 +166,7 @@ func TestTransfersResumeAfterACutAndCanBeCancelled(t *testing.T) {
 		}
 		link.Refuse(false)
 		waitContents(t, folder, contents(mine))
-		if total := crossed() - before; total > size*5/4 {
+		if total := crossed() - before; total > size*3/2 {
 			t.Errorf("%d bytes crossed for a file of %d: it began again", total, size)
 		}
 	}

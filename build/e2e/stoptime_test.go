@@ -90,7 +90,8 @@ var stopRoutes = map[string]func(*stopwatch) func() int{
 	},
 	"command": func(s *stopwatch) func() int {
 		s.serve("--control", "--unattended")
-		return func() int { return s.try(func() { s.command("stop") }) }
+		// In a session of its own, as from a terminal, or it would share its turns on the processor with the flooding viewer.
+		return func() int { return s.try(func() { s.home.Start("porthole", "stop").Wait() }) }
 	},
 	"page": func(s *stopwatch) func() int {
 		s.serve("--control", "--unattended")
@@ -100,10 +101,8 @@ var stopRoutes = map[string]func(*stopwatch) func() int{
 		app := startTrayApp(s.computer, rig.StartBus(s.t, rig.StartDisplay(s.t, 640, 480)))
 		app.click("Allow control")
 		s.link = s.command("link", "create", "--control", "--unattended")
-		return func() int {
-			entry := app.entry("Emergency stop")
-			return s.try(func() { app.clickEntry(entry) })
-		}
+		entry := app.entry("Emergency stop") // now, while the headline does not begin with those words
+		return func() int { return s.try(func() { app.clickEntry(entry) }) }
 	},
 }
 

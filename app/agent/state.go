@@ -76,8 +76,9 @@ func loadState(folder config.Folder, serve *Serve) (state, error) {
 	} else if err != nil {
 		return state{}, err
 	}
-	if s.Identity.IsZero() || len(s.Links) == 0 {
-		return state{}, fmt.Errorf("%s lacks the host key or the links: restore it, or move it away to start afresh", folder.Path(stateFile))
+	unsealed := func(l link) bool { return l.Secret == secure.Secret{} }
+	if s.Identity.IsZero() || len(s.Links) == 0 || slices.ContainsFunc(s.Links, unsealed) {
+		return state{}, fmt.Errorf("%s lacks the host key, the links or a link's secret: restore it, or move it away to start afresh", folder.Path(stateFile))
 	}
 	if s.ServeSecrets == nil {
 		s.ServeSecrets = map[string]secure.Secret{}

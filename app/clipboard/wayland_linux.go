@@ -74,6 +74,8 @@ func (d *dataControl) deviceEvent(e *wayland.Event) {
 		// Its types all come before it is selected, so they need no lock.
 		o := &copied{}
 		o.Object, d.announced = d.conn.Adopt(id, func(e *wayland.Event) { o.types = append(o.types, e.Text()) }), o
+	case finished:
+		d.end()
 	case selection:
 		d.selected, d.announced = d.announced, d.selected
 		select {
@@ -87,8 +89,6 @@ func (d *dataControl) deviceEvent(e *wayland.Event) {
 			d.announced.Send(destroyOffer)
 		}
 		d.announced = nil
-	case finished:
-		d.end()
 	}
 }
 

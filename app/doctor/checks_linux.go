@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"os"
+	"strings"
 
 	"porthole/app/input/x11"
 	"porthole/app/input/xkb"
@@ -81,6 +82,8 @@ func noHotkey(context.Context) Finding {
 	program, err := os.Executable()
 	if err != nil {
 		program = "porthole"
+	} else if strings.ContainsAny(program, " \t\"'$&;()\\") {
+		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
 	}
 	return fault(Limited, "doctor.hotkey.none", nil, "program", program)
 }

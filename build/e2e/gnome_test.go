@@ -18,9 +18,9 @@ type gnomeComputer struct {
 	gnome *rig.Gnome
 }
 
-func newGnomeComputer(t testing.TB, size image.Point, settings ...string) gnomeComputer {
+func newGnomeComputer(t testing.TB, size image.Point) gnomeComputer {
 	t.Helper()
-	gnome := rig.StartGnome(t, size, settings...)
+	gnome := rig.StartGnome(t, size)
 	c := gnomeComputer{newWaylandComputer(t, gnome.Compositor, gnome.XEnv...), gnome}
 	c.surface.WaitFocus(true)
 	return c
@@ -88,7 +88,7 @@ func TestTheOwnersNoOnGnomeStands(t *testing.T) {
 	viewer := rig.StartBrowser(t)
 	viewer.Open(c.link)
 	c.answer(rig.CancelButton)
-	c.neverAsks(5*time.Second, func() { viewer.WaitText("the owner declined") })
+	c.neverAsks(4*time.Second, func() { viewer.WaitText("the owner declined") })
 	c.waitSessions("RemoteDesktop", 0)
 
 	// The owner's own act brings the question back, and a stop takes it away.
@@ -97,6 +97,15 @@ func TestTheOwnersNoOnGnomeStands(t *testing.T) {
 	c.surface.WaitFocus(false)
 	c.command("stop")
 	c.surface.WaitFocus(true)
+
+	// Control that the owner ends in the desktop stays ended, though no input was under way to show it.
+	c.command("resume")
+	c.answer(rig.InteractionSwitch, rig.ShareButton)
+	c.waitStatus("Remote input is on")
+	c.neverAsks(3*time.Second, func() {
+		c.gnome.EndSharing()
+		c.waitStatus("the owner ended the sharing")
+	})
 }
 
 func TestXwaylandIsNeverSharedInPlaceOfTheDesktop(t *testing.T) {

@@ -23,14 +23,16 @@ type Gnome struct {
 	// XEnv leads an X11 program to its Xwayland.
 	XEnv []string
 
-	hands  dbus.BusObject
-	middle image.Point
+	hands dbus.BusObject
+	size  image.Point
+	scale float64
+	media []*Process
 }
 
 // StartGnome starts the desktop with one monitor. Settings are lines of a GSettings key file.
 func StartGnome(t T, size image.Point, settings ...string) *Gnome {
 	t.Helper()
-	g := &Gnome{Compositor: newCompositor(t), middle: size.Div(2)}
+	g := &Gnome{Compositor: newCompositor(t), size: size, scale: 1}
 	busConfig, keyFile := filepath.Join(g.dir, "bus.xml"), filepath.Join(g.dir, ".config/glib-2.0/settings/keyfile")
 	Check(t, "writing the bus's settings", os.WriteFile(busConfig, fmt.Appendf(nil, busSettings, filepath.Join(g.dir, "bus")), 0o600))
 	Check(t, "making the settings' folder", os.MkdirAll(filepath.Dir(keyFile), 0o700))
@@ -44,14 +46,13 @@ func StartGnome(t T, size image.Point, settings ...string) *Gnome {
 	t.Cleanup(func() { _ = g.Bus.Close() })
 	g.Env = append(g.Env, "DBUS_SESSION_BUS_ADDRESS="+address, "XDG_CURRENT_DESKTOP=GNOME", "GSK_RENDERER=cairo", "GSETTINGS_BACKEND=keyfile", "GTK_A11Y=none")
 
-	g.Start("pipewire")
-	waitForFile(t, filepath.Join(g.dir, "pipewire-0"))
-	g.Start("wireplumber")
+	g.startPipeWire()
 	g.Process = g.serve(mutterInput, "mutter", "--headless", "--wayland", "--wayland-display", waylandName, "--sm-disable",
 		"--virtual-monitor", fmt.Sprintf("%dx%d", size.X, size.Y))
 	waitForFile(t, g.socket())
 	g.serve("org.freedesktop.impl.portal.PermissionStore", "/usr/libexec/xdg-permission-store")
-	g.serve("org.freedesktop.impl.portal.desktop.gnome", "/usr/libexec/xdg-desktop-portal-gnome")
+	// A real session's bus starts it again if it ends, so this does too.
+	g.serve("org.freedesktop.impl.portal.desktop.gnome", "sh", "-c", "while :; do /usr/libexec/xdg-desktop-portal-gnome; echo ended with $?; sleep 0.2; done")
 	g.serve("org.freedesktop.portal.Desktop", "/usr/libexec/xdg-desktop-portal")
 	g.findXwayland()
 
@@ -63,6 +64,25 @@ func StartGnome(t T, size image.Point, settings ...string) *Gnome {
 	g.Tap(KeyShift)
 	g.Move(image.Point{})
 	return g
+}
+
+func (g *Gnome) startPipeWire() {
+	g.t.Helper()
+	socket := filepath.Join(g.dir, "pipewire-0")
+	_ = os.Remove(socket) // that of an earlier one, if any
+	server := g.Start("pipewire")
+	waitForFile(g.t, socket)
+	g.media = []*Process{g.Start("wireplumber"), server}
+}
+
+// EndSharing has mutter close every session that has a stream, as it does for the stop button and the lock screen of
+// GNOME's shell. With no shell here, it is made to by restarting PipeWire.
+func (g *Gnome) EndSharing() {
+	g.t.Helper()
+	for _, p := range g.media {
+		p.Kill()
+	}
+	g.startPipeWire()
 }
 
 // serve starts a program and waits until it has its name on the bus.
@@ -126,7 +146,7 @@ func (g *Gnome) Answer(behind *Surface, places ...image.Point) {
 	g.t.Helper()
 	behind.WaitFocus(false)
 	for _, place := range places {
-		g.Click(g.middle.Add(place))
+		g.Click(image.Pt(int(float64(g.size.X)/g.scale), int(float64(g.size.Y)/g.scale)).Div(2).Add(place))
 	}
 	behind.WaitFocus(true)
 }
@@ -146,3 +166,30 @@ func (g *Gnome) Sessions(kind string) (paths []dbus.ObjectPath) {
 	}
 	return paths
 }
+
+// Rescale sets the monitor's scale, as the display settings do. It needs the setting FractionalScaling.
+func (g *Gnome) Rescale(scale float64) {
+	g.t.Helper()
+	const name, temporary = "org.gnome.Mutter.DisplayConfig", uint32(1)
+	type monitor struct {
+		Connector, Mode string
+		Properties      map[string]any
+	}
+	type placed struct {
+		X, Y      int32
+		Scale     float64
+		Transform uint32
+		Primary   bool
+		Monitors  []monitor
+	}
+	displays := g.Bus.Object(name, "/org/gnome/Mutter/DisplayConfig")
+	state := displays.Call(name+".GetCurrentState", 0)
+	Check(g.t, "reading the display settings", state.Err)
+	mode := fmt.Sprintf("%dx%d@60.000", g.size.X, g.size.Y)
+	Check(g.t, "setting the scale", displays.Call(name+".ApplyMonitorsConfig", 0, state.Body[0], temporary,
+		[]placed{{Scale: scale, Primary: true, Monitors: []monitor{{Connector: "Meta-0", Mode: mode}}}}, map[string]any{}).Err)
+	g.scale = scale
+}
+
+// FractionalScaling has mutter count in units that are not pixels, as newer GNOMEs do by default.
+const FractionalScaling = "[org/gnome/mutter]\nexperimental-features=['scale-monitor-framebuffer']"

@@ -26,18 +26,17 @@ const (
 )
 
 var (
-	// ErrAsking means that the desktop's dialog is open.
-	ErrAsking = errors.New("waiting for the owner to answer the desktop's request")
+	errAsking = errors.New("waiting for the owner to answer the desktop's request")
 
 	errLocked     = errors.New("the screen is locked, and the desktop shares nothing until it is unlocked")
 	errRearranged = errors.New("the monitors have changed")
 	errClosed     = errors.New("the desktop has ended the sharing")
 )
 
-// Refusal is the owner's no. It stands for as long as the asking goes on.
-type Refusal struct{ what, remedy string }
+// refusalError is the owner's no. It stands for as long as the asking goes on.
+type refusalError struct{ what, remedy string }
 
-func (r Refusal) Error() string { return r.what + "; to ask again, " + r.remedy }
+func (r refusalError) Error() string { return r.what + "; to ask again, " + r.remedy }
 
 // Store keeps values between runs.
 type Store interface {
@@ -106,7 +105,7 @@ func (g *Grant) Ask() (*Session, error) {
 
 func (g *Grant) begin() *attempt {
 	ctx, cancel := context.WithCancel(context.Background())
-	a := &attempt{grant: g, cancel: cancel, answered: make(chan struct{}), ended: make(chan struct{}), err: ErrAsking}
+	a := &attempt{grant: g, cancel: cancel, answered: make(chan struct{}), ended: make(chan struct{}), err: errAsking}
 	a.lapse = time.AfterFunc(lapse, func() { a.dropIf(func() bool { return a.users == 0 }) })
 	g.attempt = a
 	answered := sync.OnceFunc(func() { close(a.answered) })
@@ -122,7 +121,7 @@ func (g *Grant) begin() *attempt {
 		err := g.run(g, ctx, func(s *Session) { publish(s, errClosed) })
 		publish(nil, err)
 		close(a.ended)
-		if errors.As(err, new(Refusal)) {
+		if errors.As(err, new(refusalError)) {
 			return
 		}
 		if !errors.Is(err, errRearranged) {
@@ -153,7 +152,7 @@ func (g *Grant) Forgive() {
 	a := g.attempt
 	g.mu.Unlock()
 	if a != nil {
-		a.dropIf(func() bool { return errors.As(a.err, new(Refusal)) })
+		a.dropIf(func() bool { return errors.As(a.err, new(refusalError)) })
 	}
 }
 
@@ -223,7 +222,7 @@ func (g *Grant) attend(ctx context.Context, publish func(*Session)) error {
 	if s.path != "" {
 		b.call(ctx, s.path, "org.freedesktop.portal.Session.Close")
 	}
-	if errors.As(err, new(Refusal)) {
+	if errors.As(err, new(refusalError)) {
 		if b.locked(ctx) {
 			return errLocked
 		}
@@ -232,7 +231,7 @@ func (g *Grant) attend(ctx context.Context, publish func(*Session)) error {
 	return err
 }
 
-func (g *Grant) refusal(what string) error { return Refusal{what, g.remedy} }
+func (g *Grant) refusal(what string) error { return refusalError{what, g.remedy} }
 
 func sleep(ctx context.Context, d time.Duration) {
 	select {

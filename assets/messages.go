@@ -1,8 +1,8 @@
 package assets
 
-import _ "embed"
+import "embed"
 
-// HostMessages is a JSON object of every sentence in the tray, the notifications and the status page.
+// HostMessages holds messages/host.LANGUAGE.json: every sentence in the tray, the notifications and the status page.
 //
-//go:embed messages/host.en.json
-var HostMessages []byte
+//go:embed messages/host.*.json
+var HostMessages embed.FS

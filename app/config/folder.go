@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"porthole/app/messages"
 )
 
 // FormatVersion is written into every stored file. A file with a higher one is refused.
@@ -21,7 +23,7 @@ const FormatVersion = 1
 const lockFile = "lock"
 
 // ErrRunning means that another Porthole holds the folder.
-var ErrRunning = errors.New("another Porthole is already running for this user")
+var ErrRunning = messages.Error("cause.running")
 
 // Folder is the path of an installation's folder.
 type Folder string
@@ -80,7 +82,7 @@ func (f Folder) Store(name string, value any) error {
 		return err
 	}
 	if err := f.write(name, append(text, '\n')); err != nil {
-		return fmt.Errorf("cannot save %s: %w", f.Path(name), err)
+		return messages.Error("cause.file.save", "file", f.Path(name), "cause", err)
 	}
 	return nil
 }
@@ -95,14 +97,14 @@ func (f Folder) Load(name string, value any) error {
 	err = json.Unmarshal(text, &stored)
 	switch {
 	case stored.Version > FormatVersion:
-		return fmt.Errorf("%s has format version %d: it needs a newer Porthole", f.Path(name), stored.Version)
+		return messages.Error("cause.file.newer", "file", f.Path(name), "version", stored.Version)
 	case err == nil && stored.Version < 1:
 		err = errors.New("it has no format version")
 	case err == nil:
 		err = json.Unmarshal(stored.Data, value)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is damaged (%w): restore it, or move it away to start afresh", f.Path(name), err)
+		return messages.Error("cause.file.damaged", "file", f.Path(name), "cause", err)
 	}
 	return nil
 }

@@ -1,10 +1,10 @@
 package embedded
 
 import (
-	"errors"
 	"net"
 
 	"porthole/app/config"
+	"porthole/app/messages"
 )
 
 // publicHost returns the host for other computers to ask for: the one given, or else this
@@ -28,5 +28,5 @@ func publicHost(address config.Address) (string, error) {
 			}
 		}
 	}
-	return "", errors.New("this computer is on no IPv4 network")
+	return "", messages.Error("cause.network")
 }

@@ -28,10 +28,10 @@ func TestPrintableLeavesOnlyText(t *testing.T) {
 }
 
 func TestEveryKeyInTheSourceHasASentence(t *testing.T) {
-	families := "phase|connection|fault|input|viewer|link|event|hint|problem|error|action|tray|notice|page|chart|doctor|transfer"
+	families := "cause|phase|connection|fault|input|viewer|link|event|hint|problem|error|action|tray|notice|page|chart|doctor|transfer"
 	quoted := regexp.MustCompile(`["']((?:` + families + `)(?:\.[a-z]+)+)["']`)
 	root, found := os.DirFS("../.."), 0
-	for _, pattern := range []string{"app/agent/*.go", "app/status/*.go", "app/doctor/*.go", "app/cmd/porthole/*.go", "tray/*.go", "assets/status/*"} {
+	for _, pattern := range []string{"app/*/*.go", "app/cmd/porthole/*.go", "tray/*.go", "assets/status/*"} {
 		paths, _ := fs.Glob(root, pattern)
 		for _, path := range paths {
 			source, err := fs.ReadFile(root, path)

@@ -16,11 +16,12 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/net/http/httpproxy"
 
+	"porthole/app/messages"
 	"porthole/app/secure"
 )
 
 // ErrCertificate means that the relay's certificate is expired, for another name, or from an unknown authority.
-var ErrCertificate = errors.New("the relay's certificate cannot be trusted")
+var ErrCertificate = messages.Error("cause.relay.certificate")
 
 // DialViewer opens a stream to the host of link, ready for secure.Dial. The relay's refusals
 // (ErrOffline, ErrRefused, ErrBusy) come from the stream's first Receive.
@@ -80,7 +81,7 @@ func (t Target) transport() *http.Transport {
 		DialContext:     t.dialer,
 		OnProxyConnectResponse: func(_ context.Context, proxy *url.URL, _ *http.Request, r *http.Response) error {
 			if r.StatusCode != http.StatusOK {
-				return fmt.Errorf("the proxy %s answered %s", proxy.Host, printable(r.Status))
+				return messages.Error("cause.relay.proxy", "proxy", proxy.Host, "answer", printable(r.Status))
 			}
 			return nil
 		},
@@ -97,15 +98,15 @@ func dialError(relay *url.URL, response *http.Response, err error) error {
 	}
 	switch {
 	case response == nil:
-		return fmt.Errorf("cannot reach the relay at %s: %w", relay.Host, err)
+		return messages.Error("cause.relay.unreachable", "relay", relay.Host, "cause", err)
 	case response.Header.Get("WWW-Authenticate") == tokenChallenge:
 		return ErrWrongToken
 	case response.StatusCode == http.StatusTooManyRequests:
 		return refusal{ErrBusy, "too many attempts from this address"}
 	case response.StatusCode == http.StatusUpgradeRequired:
-		return fmt.Errorf("a proxy before the relay at %s does not pass WebSockets on", relay.Host)
+		return messages.Error("cause.relay.websockets", "relay", relay.Host)
 	default:
-		return fmt.Errorf("no relay answers at %s: the server said %s", relay.Redacted(), printable(response.Status))
+		return messages.Error("cause.relay.absent", "relay", relay.Redacted(), "answer", printable(response.Status))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"porthole/app/messages"
 	"porthole/app/secure"
 )
 
@@ -21,7 +22,7 @@ const (
 )
 
 // ErrSilent means that the link to the relay died without a word, as it does while a machine sleeps.
-var ErrSilent = errors.New("the relay stopped answering")
+var ErrSilent = messages.Error("cause.relay.silent")
 
 var errListenerClosed = fmt.Errorf("the registration was ended: %w", net.ErrClosed)
 

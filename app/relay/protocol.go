@@ -19,6 +19,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"porthole/app/messages"
 	"porthole/app/secure"
 )
 
@@ -58,15 +59,15 @@ const (
 
 // Why a connection to a relay ends. Test for them with errors.Is.
 var (
-	ErrWrongToken = errors.New("the relay does not accept this token")
+	ErrWrongToken = messages.Error("cause.relay.token")
 	ErrWrongKey   = errors.New("the relay was not shown this host's key")
-	ErrReplaced   = errors.New("another Porthole with the same key took this one's place at the relay")
+	ErrReplaced   = messages.Error("cause.relay.replaced")
 	ErrOffline    = errors.New("the host is not connected to the relay")
 	ErrRefused    = errors.New("the host does not know this link")
-	ErrBusy       = errors.New("the relay is at a limit")
-	ErrVersion    = errors.New("the relay speaks another version of Porthole's protocol")
+	ErrBusy       = messages.Error("cause.relay.busy")
+	ErrVersion    = messages.Error("cause.relay.version")
 	ErrTooLarge   = errors.New("a message was larger than the relay allows")
-	ErrClosed     = errors.New("the connection to the relay was closed")
+	ErrClosed     = messages.Error("cause.relay.closed")
 
 	errMalformed = errors.New("malformed relay message")
 	errEvicted   = refusal{ErrBusy, "too many unfinished handshakes"}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -12,6 +11,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"porthole/app/messages"
 )
 
 const (
@@ -68,7 +69,7 @@ func (t Target) LogValue() slog.Value { return slog.StringValue(t.String()) }
 // Without a scheme the address is HTTPS, except on loopback. No error quotes the token.
 func ParseTarget(text string) (Target, error) {
 	if len(text) > maxTargetSize {
-		return Target{}, fmt.Errorf("a relay's address is at most %d characters long", maxTargetSize)
+		return Target{}, messages.Error("cause.relay.long", "limit", maxTargetSize)
 	}
 	text = strings.Trim(strings.TrimSpace(text), pastedWrapping)
 	address, fragment, _ := strings.Cut(strings.Replace(text, "%23"+tokenPrefix, "#"+tokenPrefix, 1), "#")
@@ -79,11 +80,11 @@ func ParseTarget(text string) (Target, error) {
 	// A terminal may have wrapped the line; Paste escapes the token's own spaces.
 	fragment = strings.Join(strings.Fields(fragment), "")
 	if len(fragment) < len(tokenPrefix) || !strings.EqualFold(fragment[:len(tokenPrefix)], tokenPrefix) {
-		return Target{}, errors.New("this looks like a link to a screen; a relay's address ends in #relay= and its token")
+		return Target{}, messages.Error("cause.relay.link")
 	}
 	token, err := url.PathUnescape(fragment[len(tokenPrefix):])
 	if err != nil || CheckToken(token) != nil {
-		return Target{}, errors.New("the token after #relay= is missing or damaged; copy the whole line again")
+		return Target{}, messages.Error("cause.relay.damaged")
 	}
 	return Target{URL: base, Token: token}, nil
 }
@@ -96,7 +97,7 @@ func parseAddress(address string) (*url.URL, error) {
 	u, err := url.Parse(address)
 	// A single word is more likely the token alone than a server, and should not go out as a DNS query.
 	if err != nil || u.Hostname() == "" || u.User != nil || bare && !strings.ContainsAny(u.Host, ".:") && !IsLoopback(u.Host) {
-		return nil, errors.New("a relay's address looks like https://relay.example.com/#relay=TOKEN")
+		return nil, messages.Error("cause.relay.shape")
 	}
 	local := IsLoopback(u.Hostname())
 	base := &url.URL{Scheme: "https", Host: strings.ToLower(u.Host), Path: strings.TrimRight(u.Path, "/") + "/"}
@@ -104,9 +105,9 @@ func parseAddress(address string) (*url.URL, error) {
 	case local && (plain || bare):
 		base.Scheme = "http"
 	case plain:
-		return nil, errors.New("a relay on another machine needs https://, or its token would travel in the clear")
+		return nil, messages.Error("cause.relay.plain")
 	case u.Scheme != "https" && u.Scheme != "wss":
-		return nil, fmt.Errorf("a relay's address starts with https://, not %s://", u.Scheme)
+		return nil, messages.Error("cause.relay.scheme", "scheme", u.Scheme)
 	}
 	return base, nil
 }

@@ -2,13 +2,13 @@ package secure
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+
+	"porthole/app/messages"
 )
 
 // A fragment is the version, then in base32: host's key (32) | secret (16) | checksum (2).
@@ -21,13 +21,13 @@ const (
 
 // The ways in which ParseLink fails. None quotes the link, since that holds a secret.
 var (
-	ErrLinkTooLong = fmt.Errorf("this is not a link: it is over %d characters long", maxLinkSize)
-	ErrLinkAddress = errors.New("this is not a link: it has no https:// address")
-	ErrLinkNoKey   = errors.New("the link has lost the part after its #; copy the whole link again")
-	ErrLinkIsRelay = errors.New("this is a relay's address for hosts, not a link to a screen; paste it into the status page")
-	ErrLinkVersion = errors.New("the link is damaged, or comes from a newer Porthole")
-	ErrLinkShort   = errors.New("the link is cut short; copy the whole link again")
-	ErrLinkDamaged = errors.New("a character in the link is wrong; copy it again")
+	ErrLinkTooLong = messages.Error("cause.link.long", "limit", maxLinkSize)
+	ErrLinkAddress = messages.Error("cause.link.address")
+	ErrLinkNoKey   = messages.Error("cause.link.bare")
+	ErrLinkIsRelay = messages.Error("cause.link.relay")
+	ErrLinkVersion = messages.Error("cause.link.version")
+	ErrLinkShort   = messages.Error("cause.link.short")
+	ErrLinkDamaged = messages.Error("cause.link.damaged")
 )
 
 var (

@@ -65,11 +65,13 @@ func TestTheBrowserReadsLinksAsGoDoes(t *testing.T) {
 	browser := rig.StartBrowser(t)
 	defer browser.Close()
 	browser.Open(server.URL)
+	sentences, err := os.ReadFile("../../assets/messages/viewer.en.json")
+	rig.Check(t, "reading the viewer's words", err)
 	checkVectors(t, func(text string) reading {
 		quoted, _ := json.Marshal(text)
 		return rig.Eval[reading](browser, fmt.Sprintf(`import('./link.js').then(m => m.parseLink(%s)).then(
 			l => ({Base: l.base.href, HostID: l.hostId, Secret: l.secret.toHex()}),
-			e => ({Error: e.reason === 'bad-link' ? e.message : 'unexpected'}))`, quoted))
+			e => ({Error: e.reason === 'bad-link' ? (%s)[e.detail] : 'unexpected'}))`, quoted, sentences))
 	})
 }
 

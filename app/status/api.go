@@ -41,7 +41,7 @@ func (s *Server) handler() http.Handler {
 	mux.Handle("GET /", http.FileServerFS(assets.Status))
 	mux.Handle("GET /icons/", http.FileServerFS(assets.Icons))
 	mux.Handle("GET /messages.json", handler(func(w http.ResponseWriter, _ *http.Request) error {
-		return answer(w, json.RawMessage(assets.HostMessages))
+		return answer(w, messages.All())
 	}))
 	mux.Handle("POST /api/enter", handler(s.enter))
 	mux.Handle("POST /api/page", s.private(func(w http.ResponseWriter, _ *http.Request) error { return answer(w, s.PageURL()) }))

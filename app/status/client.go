@@ -16,10 +16,11 @@ import (
 	"porthole/app/agent"
 	"porthole/app/config"
 	"porthole/app/doctor"
+	"porthole/app/messages"
 )
 
 // ErrNotRunning means that no agent answers for the folder.
-var ErrNotRunning = errors.New(`Porthole is not running: start it with "porthole" or "porthole serve"`) //nolint:staticcheck // A name.
+var ErrNotRunning = messages.Error("cause.absent")
 
 const answerTime = 10 * time.Second
 

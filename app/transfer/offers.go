@@ -2,12 +2,13 @@ package transfer
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"porthole/app/messages"
 )
 
 // maxOffers keeps the list within one record.
@@ -58,7 +59,7 @@ func (s *Store) add(name, path string, copied bool) error {
 		return err
 	}
 	if !info.Mode().IsRegular() {
-		return errors.New("only files can be offered; put a folder in an archive first")
+		return messages.Error("cause.offer.folder")
 	}
 	o := &offer{Offer{Name: cleanName(name), Size: info.Size(), Run: s.run}, path, info, copied}
 	if err := o.read(nil, 0); err != nil {
@@ -67,7 +68,7 @@ func (s *Store) add(name, path string, copied bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.offers) >= maxOffers {
-		return fmt.Errorf("%d files are on offer already", maxOffers)
+		return messages.Error("cause.offer.count", "limit", maxOffers)
 	}
 	s.last++
 	o.ID = s.last

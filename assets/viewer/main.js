@@ -6,7 +6,7 @@ import { Files } from './files.js';
 import { setUpKeyControls } from './key-controls.js';
 import { Keyboard } from './keyboard.js';
 import { showHost, showInput, showNotice } from './notice.js';
-import { element } from './page.js';
+import { element, words } from './page.js';
 import { forwardPointer } from './pointer.js';
 import { Screen } from './screen.js';
 import { Sound } from './sound.js';
@@ -71,7 +71,7 @@ worker.onmessage = (/** @type {MessageEvent<import('./records.js').Report>} */ {
       permit(report.state);
       break;
     case 'down':
-      showNotice(report.retrying ? 'reconnecting' : 'ended', report.reason, report.detail);
+      showNotice(report.retrying ? 'reconnecting' : 'ended', report.reason, report.detail && words(report.detail));
       setLive(false);
       permit({});
       break;

@@ -25,7 +25,8 @@ export function showNotice(state, reason, detail = '') {
  */
 export function showInput(mode, fault) {
   document.body.dataset.input = mode === 'disconnected' ? 'view-only' : mode;
-  const text = words(hasWords(`input.${mode}`) ? `input.${mode}` : 'input.view-only') + (fault ? `: ${fault}` : '');
+  const state = words(hasWords(`input.${mode}`) ? `input.${mode}` : 'input.view-only');
+  const text = fault ? words('input.fault', { state, cause: fault }) : state;
   say('indicator', text);
   element('indicator').title = text;
   for (const id of ['keys', 'keyboard']) element(id).toggleAttribute('disabled', mode === 'disconnected' || mode === 'view-only');

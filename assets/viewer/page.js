@@ -1,7 +1,14 @@
 // The page's elements and words.
 
-/** @type {Record<string, string | undefined>} */
-const messages = await (await fetch(new URL('messages/viewer.en.json', import.meta.url))).json();
+/** @type {Record<string, string | undefined>} The message file for each language. app/messages has the host's list. */
+const FILES = { en: 'en', zh: 'zh-Hans' };
+const chosen = navigator.languages.map((tag) => FILES[tag.split('-')[0].toLowerCase()]).find(Boolean) ?? 'en';
+
+/** @param {string} name */
+const read = async (name) => (await fetch(new URL(`messages/viewer.${name}.json`, import.meta.url))).json();
+
+/** @type {Record<string, string | undefined>} English stands in for what a translation lacks. */
+const messages = Object.assign({}, ...await Promise.all([...new Set(['en', chosen])].map(read)));
 
 /** @param {string} key */
 export const hasWords = (key) => Object.hasOwn(messages, key);

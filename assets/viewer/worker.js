@@ -72,7 +72,7 @@ async function run(canvas, url, about) {
     } catch (error) {
       if (!(error instanceof ConnectError)) throw error;
       reason = error.reason === 'refused' ? 'unknown-link' : error.reason;
-      if (reason === 'bad-link' || reason === 'insecure') detail = error.message;
+      detail = error.detail;
     } finally {
       channel?.close();
       channel = undefined;

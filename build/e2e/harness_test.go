@@ -86,12 +86,15 @@ func (c *computer) command(args ...string) string {
 
 // snapshot is the part of `porthole status --json` that scripts rely on, spelled out here so that a renamed key fails.
 type snapshot struct {
-	Sent      uint64 `json:"sent"`
-	Dropped   uint64 `json:"dropped"`
-	Frames    uint64 `json:"frames"`
-	Injection bool   `json:"injection"`
-	Stopped   bool   `json:"stopped"`
-	Viewers   []struct {
+	Sent       uint64 `json:"sent"`
+	Dropped    uint64 `json:"dropped"`
+	Frames     uint64 `json:"frames"`
+	Injection  bool   `json:"injection"`
+	Stopped    bool   `json:"stopped"`
+	Connection struct {
+		Connected bool `json:"connected"`
+	} `json:"connection"`
+	Viewers []struct {
 		ID      int  `json:"id"`
 		Waiting bool `json:"waiting"`
 		Control bool `json:"control"`

@@ -37,7 +37,7 @@ func startTrayApp(c *computer, bus *rig.Bus) *trayApp {
 
 	app := &trayApp{c, bus}
 	app.page(1)
-	rig.Eventually(c.t, "a working link", func() bool { return strings.Contains(c.command("status"), "Reachable") })
+	rig.Eventually(c.t, "a working link", func() bool { return c.status().Connection.Connected })
 	words := strings.Fields(c.command("link", "list"))
 	c.link = words[len(words)-1]
 	return app

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"porthole/app/agent"
 	"porthole/app/config"
 	"porthole/app/doctor"
+	"porthole/app/messages"
 	"porthole/app/status"
 	"porthole/pipeline/capture"
 )
@@ -71,7 +71,7 @@ func checkDisplay() error {
 	}
 	source, err := capture.Open()
 	if err != nil {
-		return fmt.Errorf("there is no screen to share: %w\nStart Porthole from your desktop, or set DISPLAY (usually to :0)", err)
+		return messages.Error("cause.screen", "cause", err)
 	}
 	source.Close()
 	return nil

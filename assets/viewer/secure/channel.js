@@ -22,17 +22,17 @@ const MAX_INBOX = 4096;
  */
 export async function connect(pageUrl) {
   // Browsers hide WebCrypto from pages that came by plain HTTP, except on loopback.
-  if (!globalThis.crypto?.subtle) throw new ConnectError('insecure', 'This page must be opened with https://.');
+  if (!globalThis.crypto?.subtle) throw new ConnectError('insecure', 'insecure.http');
   const link = await parseLink(pageUrl);
   const { hello, finish } = await greet(link).catch((/** @type {Error} */ error) => {
     throw error.name === 'NotSupportedError'
-      ? new ConnectError('insecure', 'This browser is too old for the encryption that Porthole uses (X25519).')
-      : new ConnectError('bad-link', 'The link holds no usable key.');
+      ? new ConnectError('insecure', 'insecure.old')
+      : new ConnectError('bad-link', 'bad-link.key');
   });
   const { socket, reply } = await knock(link, hello);
   const { toHost, fromHost } = await finish(reply).catch(() => {
     socket.close();
-    throw new ConnectError('unreachable', "The answer did not come from this link's host.");
+    throw new ConnectError('unreachable'); // the answer did not come from this link's host
   });
   const channel = new Channel(socket, toHost, fromHost);
   channel.send(new Uint8Array(0)); // shows the host that the hello was no replay

@@ -1,14 +1,15 @@
 /** @typedef {'bad-link' | 'insecure' | 'unreachable' | 'offline' | 'refused' | 'busy'} Reason */
 
-/** Why no channel came about: `reason` is for the program, `message` for the user. */
+/** Why no channel came about. */
 export class ConnectError extends Error {
   /**
    * @param {Reason} reason
-   * @param {string} message
+   * @param {string} [detail] The key of a message that says more.
    */
-  constructor(reason, message) {
-    super(message);
+  constructor(reason, detail) {
+    super(detail ?? reason);
     this.name = 'ConnectError';
     this.reason = reason;
+    this.detail = detail;
   }
 }

@@ -18,7 +18,7 @@ const NOISE = /%[0-9a-fA-F]{2}|&[a-z]+;|[^0-9a-zA-Z]/g;
  * @returns {Promise<Link>} Rejects with a 'bad-link' that names the cause.
  */
 export async function parseLink(text) {
-  if (text.length > MAX_LINK_SIZE) throw bad(`This is not a link: it is over ${MAX_LINK_SIZE} characters long.`);
+  if (text.length > MAX_LINK_SIZE) throw bad('bad-link.long');
   const [, address = '', fragment = ''] = /(https?:\/\/[^#]*)(.*)/is.exec(text.replaceAll('%23', '#')) ?? [];
   const base = folder(address.replace(/\s/g, ''));
   const body = await parseFragment(fragment);
@@ -30,19 +30,17 @@ export async function parseLink(text) {
 /** @param {string} fragment */
 async function parseFragment(fragment) {
   const clean = fragment.replace(NOISE, '').toLowerCase();
-  if (clean === '') throw bad('The link has lost the part after its #; copy the whole link again.');
-  if (clean.startsWith('relay')) {
-    throw bad("This is a relay's address for hosts, not a link to a screen; paste it into the status page.");
-  }
-  if (clean[0] !== VERSION) throw bad('The link is damaged, or comes from a newer Porthole.');
-  if (clean.length < FRAGMENT_SIZE) throw bad('The link is cut short; copy the whole link again.');
+  if (clean === '') throw bad('bad-link.bare');
+  if (clean.startsWith('relay')) throw bad('bad-link.relay');
+  if (clean[0] !== VERSION) throw bad('bad-link.version');
+  if (clean.length < FRAGMENT_SIZE) throw bad('bad-link.short');
   const decoded = fromLetters(clean.slice(1, FRAGMENT_SIZE));
   if (decoded) {
     const body = decoded.slice(0, 48);
     const sum = await mac(body, 'porthole link');
     if (sum[0] === decoded[48] && sum[1] === decoded[49]) return body;
   }
-  throw bad('A character in the link is wrong; copy it again.');
+  throw bad('bad-link.damaged');
 }
 
 /**
@@ -54,11 +52,11 @@ function folder(address) {
     const page = new URL(address);
     return new URL(`${page.origin}${page.pathname.replace(/\/index\.html$/, '').replace(/\/+$/, '')}/`);
   } catch {
-    throw bad('This is not a link: it has no https:// address.');
+    throw bad('bad-link.address');
   }
 }
 
-/** @param {string} message */
-function bad(message) {
-  return new ConnectError('bad-link', message);
+/** @param {string} detail */
+function bad(detail) {
+  return new ConnectError('bad-link', detail);
 }

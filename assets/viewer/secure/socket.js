@@ -8,13 +8,8 @@ const SUBPROTOCOL = 'porthole.1';
 // Longer than the relay waits for a host, so that its reason arrives first.
 const TIMEOUT_MS = 15000;
 
-/** @type {Record<number, [import('./errors.js').Reason, string] | undefined>} By close code. */
-const REFUSALS = {
-  4403: ['refused', 'The host does not know this link. It may have expired or been revoked.'],
-  4404: ['offline', 'The host is not connected.'],
-  4426: ['unreachable', 'The relay runs another version of Porthole.'],
-  4429: ['busy', 'The relay is at a limit.'],
-};
+/** @type {Record<number, import('./errors.js').Reason | undefined>} By close code. */
+const REFUSALS = { 4403: 'refused', 4404: 'offline', 4429: 'busy' };
 
 /**
  * Sends the hello to the link's host, and waits for the reply.
@@ -31,7 +26,7 @@ export function knock(link, hello) {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
       socket.close();
-      reject(new ConnectError('unreachable', 'The relay does not answer.'));
+      reject(new ConnectError('unreachable'));
     }, TIMEOUT_MS);
     socket.onopen = () => socket.send(hello);
     socket.onmessage = ({ data }) => {
@@ -40,8 +35,7 @@ export function knock(link, hello) {
     };
     socket.onclose = ({ code }) => {
       clearTimeout(timer);
-      const [reason, message] = REFUSALS[code] ?? ['unreachable', 'The relay cannot be reached.'];
-      reject(new ConnectError(reason, message));
+      reject(new ConnectError(REFUSALS[code] ?? 'unreachable'));
     };
   });
 }

@@ -1,0 +1,76 @@
+package e2e
+
+import (
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"porthole/build/rig"
+)
+
+// inChinese is a browser whose user reads German best, which Porthole lacks.
+const inChinese = "--accept-lang=de,zh-CN,en"
+
+// wantNoEnglish fails on a run of English words anywhere in the page: shown, hidden, or in a label.
+func wantNoEnglish(t *testing.T, page *rig.Browser) {
+	t.Helper()
+	texts := rig.Eval[[]string](page, `[document.title, ...[...document.querySelectorAll('body *:not(script, noscript, #findings small)')].flatMap(e =>
+		[e.title, e.ariaLabel, e.alt, e.placeholder, e.children.length ? '' : e.textContent])].filter(Boolean)`)
+	english := regexp.MustCompile(`\b[A-Za-z]+ [a-z]+\b`)
+	if left := slices.DeleteFunc(texts, func(text string) bool { return !english.MatchString(text) }); len(left) > 0 {
+		t.Errorf("in English: %q", left)
+	}
+	if language := rig.Eval[string](page, "document.documentElement.lang"); language != "zh-Hans" {
+		t.Errorf("the page says that it is in %q", language)
+	}
+}
+
+func TestAChineseBrowserGetsAChineseViewerFromAnEnglishHost(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control")
+	viewer := rig.StartBrowser(t, inChinese)
+	viewer.Open(c.link[:len(c.link)-5])
+	viewer.WaitText("链接被截断了")
+	viewer.Open(c.link)
+	viewer.WaitText("等待批准")
+	c.decide("allow", 0)
+	viewer.WaitText("控制中")
+	wantNoEnglish(t, viewer)
+	c.command("stop")
+	viewer.WaitText("对方使用了紧急停止")
+}
+
+func TestAChineseDesktopGetsAChineseTrayNotificationsAndStatusPage(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t, 900, 700)
+	c.home.Env = append(c.home.Env, "LANG=zh_CN.UTF-8")
+	bus := rig.StartBus(t, c.Display)
+	bus.StartPanel()
+	waitForNotice := eavesdropOnNotices(t, bus)
+	app := startTrayApp(c, bus)
+	app.entry("可以共享了")
+
+	viewer := rig.StartBrowser(t)
+	viewer.Open(app.link)
+	viewer.WaitText("Waiting for approval")
+	waitForNotice("有人请求查看屏幕")
+	app.click("允许 Linux 上的 Chrome")
+	app.entry("有人正在查看你的屏幕")
+
+	page := viewer.NewTab()
+	page.Open(app.page(1))
+	page.WaitText("使用链接“我的链接”")
+	page.WaitText("托盘图标")
+	wantNoEnglish(t, page)
+
+	setRelay := func(line string) {
+		rig.Eval[string](page, "document.getElementById('relay').value = '"+line+"'")
+		page.Do(chromedp.Click(chromedp.CSS("#relay-form button")))
+	}
+	setRelay(app.link)
+	page.WaitText("无法使用该中继：这像是屏幕的链接")
+	setRelay("http://" + rig.FreeAddress(t) + "/#relay=token")
+	app.entry("未连接：无法连接中继")
+}

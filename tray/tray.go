@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"fyne.io/systray"
-	"github.com/atotto/clipboard"
 
 	"porthole/app/agent"
 	"porthole/app/messages"
@@ -21,6 +20,7 @@ type Agent interface {
 	Status() agent.Status
 	Watch(context.Context) iter.Seq[agent.Status]
 	Do(agent.Action) (agent.LinkStatus, error)
+	Copy(ctx context.Context, text string) error
 }
 
 // Options describe a tray.
@@ -89,7 +89,7 @@ func (t *tray) carryOut(ctx context.Context, c command) {
 
 func (t *tray) copyLink(ctx context.Context) {
 	status := t.Agent.Status()
-	if err := clipboard.WriteAll(status.Links[0].URL); err != nil {
+	if err := t.Agent.Copy(ctx, status.Links[0].URL); err != nil {
 		t.desktop.notify(ctx, notice{title: messages.Say("notice.copy.failed"), body: err.Error()})
 		t.OpenPage()
 		return

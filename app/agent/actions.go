@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -160,3 +161,6 @@ func (a *Agent) applyToViewer(name Verb, id int) error {
 	}
 	return nil
 }
+
+// Copy puts text on the owner's clipboard and keeps it from viewers, since a link may grant more than theirs does.
+func (a *Agent) Copy(ctx context.Context, text string) error { return a.clipboard.Copy(ctx, text) }

@@ -98,8 +98,17 @@ func (m *Member) Acted() {
 
 // Paste puts the viewer's content on the desktop's clipboard.
 func (m *Member) Paste(ctx context.Context, content Content) error {
-	w := write{m, content, make(chan error, 1)}
-	for writes := m.shared.writes; ; writes = nil {
+	return m.shared.put(ctx, m, content)
+}
+
+// Copy puts the owner's own text on the desktop's clipboard. No member is told of it.
+func (s *Shared) Copy(ctx context.Context, text string) error {
+	return s.put(ctx, nil, Content{Text, []byte(text)})
+}
+
+func (s *Shared) put(ctx context.Context, from *Member, content Content) error {
+	w := write{from, content, make(chan error, 1)}
+	for writes := s.writes; ; writes = nil {
 		select {
 		case writes <- w:
 		case err := <-w.done:

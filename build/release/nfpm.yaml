@@ -16,7 +16,7 @@ contents:
   - {src: README.md, dst: /usr/share/doc/porthole/README.md}
   - {src: NOTICES.txt, dst: /usr/share/doc/porthole/NOTICES.txt}
   - {src: docs, dst: /usr/share/doc/porthole/docs, type: tree}
-recommends: [ca-certificates, xclip, wl-clipboard]
+recommends: [ca-certificates]
 overrides:
   deb:
     depends: ["libc6 (>= ${GLIBC})", xdg-utils]

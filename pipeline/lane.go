@@ -16,6 +16,8 @@ const (
 	// A stalled link cannot pace. Updates are then made this far apart, so that a recent one is ready when it returns,
 	// and the Outbox's bound does the rest.
 	stalledTime = 250 * time.Millisecond
+	// A key frame or another monitor costs a whole screen's coding, which all viewers wait for. One viewer gets them this far apart.
+	wishTime = 250 * time.Millisecond
 )
 
 // lane is the capture thread's side of one Feed.
@@ -23,6 +25,8 @@ type lane struct {
 	feed    *Feed
 	encoder *encode.Encoder
 	area    image.Rectangle // what the encoder was started on
+	monitor int             // the viewer's choice, as last granted
+	wished  time.Time       // when that, or a key frame, was
 	updated time.Time
 	took    time.Duration
 	retryAt time.Time
@@ -30,7 +34,7 @@ type lane struct {
 }
 
 func newLane(f *Feed, pool *workers.Pool) *lane {
-	return &lane{feed: f, encoder: encode.New(pool, f.viewer.Video)}
+	return &lane{feed: f, encoder: encode.New(pool, f.viewer.Video), monitor: AllMonitors}
 }
 
 func (l *lane) invalidate(changes []image.Rectangle) {
@@ -78,7 +82,7 @@ func (l *lane) advance(d *desktop, now time.Time) (err error) {
 		l.alarm.set(l.retryAt)
 		return nil
 	}
-	rate := l.setScene(d)
+	rate := l.setScene(d, now)
 	if d.screen.Pix == nil {
 		return nil
 	}
@@ -126,11 +130,12 @@ func (l *lane) put(packets ...*wire.Packet) {
 }
 
 // setScene publishes the scene, follows the viewer's wishes, and returns the link's rate.
-func (l *lane) setScene(d *desktop) (rate float64) {
+func (l *lane) setScene(d *desktop, now time.Time) (rate float64) {
 	f := l.feed
 	f.mu.Lock()
+	keyFrame := l.grant(&f.wishes, now)
 	scene := Scene{Area: d.screen.Rect, Monitors: d.monitors, Monitor: AllMonitors, Cursor: d.cursor, Fault: d.fault}
-	if i := f.wishes.monitor; i >= 0 && i < len(d.monitors) && d.monitors[i].Area.In(d.screen.Rect) {
+	if i := l.monitor; i >= 0 && i < len(d.monitors) && d.monitors[i].Area.In(d.screen.Rect) {
 		scene.Area, scene.Monitor = d.monitors[i].Area, i
 	}
 	if f.wishes.pointer {
@@ -141,13 +146,24 @@ func (l *lane) setScene(d *desktop) (rate float64) {
 		f.scene = scene
 		notify(f.sceneChanged)
 	}
-	restart := scene.Area != l.area || f.wishes.keyFrame
-	f.wishes.keyFrame = false
 	rate = f.pacer.Rate()
 	f.mu.Unlock()
-	if restart && !scene.Area.Empty() {
+	if (keyFrame || scene.Area != l.area) && !scene.Area.Empty() {
 		l.area = scene.Area
 		l.encoder.Restart(l.area.Size())
 	}
 	return rate
+}
+
+// grant takes up the wishes that cost a whole screen, or sets the alarm for when it may.
+func (l *lane) grant(w *wishes, now time.Time) (keyFrame bool) {
+	switch due := l.wished.Add(wishTime); {
+	case !w.keyFrame && w.monitor == l.monitor:
+	case now.Before(due):
+		l.alarm.set(due)
+	default:
+		l.monitor, l.wished = w.monitor, now
+		keyFrame, w.keyFrame = w.keyFrame, false
+	}
+	return keyFrame
 }

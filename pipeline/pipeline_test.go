@@ -155,3 +155,19 @@ func TestViewerCanAskForAKeyFrameAndThePointer(t *testing.T) {
 		}
 	})
 }
+
+func TestViewerThatKeepsAskingGetsFewKeyFramesAndItsLastWish(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := watch(t, run(t, newStage().open), 100e6, ms)
+		time.Sleep(time.Second)
+		if fps, _, _ := l.measure(2*time.Second, 200, func(int) { l.KeyFrame() }); fps > 5 {
+			t.Errorf("%.0f whole screens a second were coded for it", fps)
+		}
+		before := l.Stats().Frames
+		l.KeyFrame()
+		time.Sleep(time.Minute)
+		if after := l.Stats().Frames; after == before {
+			t.Error("the last request was lost")
+		}
+	})
+}

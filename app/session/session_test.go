@@ -247,10 +247,11 @@ func TestControlIsCheckedOnEveryRecordAndLosingItReleasesKeys(t *testing.T) {
 
 func TestPongOvertakesThePicture(t *testing.T) {
 	v, _ := onDesktop(t, Permissions{})
-	for range 20 {
+	for range 10 {
+		before := v.Info().Feed.Frames
 		v.say(kindAck, "\x00\x00\x00\x00")
 		v.say(kindKeyFrame, "")
-		rig.Within(50*time.Millisecond, func() bool { return v.Info().Feed.Queued > 0 })
+		rig.Within(time.Second/2, func() bool { return v.Info().Feed.Frames > before })
 		v.say(kindPing, "a")
 		v.say(0xee, "") // once this is taken, the ping has been dealt with
 		chunks := 0

@@ -14,6 +14,9 @@ import (
 
 const (
 	maxDepth = 64
+	// maxRemembered bounds the memory for one transfer's folders: about 100,000 with names of the usual length.
+	maxRemembered = 16 << 20
+	entrySize     = 64 // of the map, besides its strings
 	// maxNamesakes bounds the search for a free name.
 	maxNamesakes = 9999
 	// reserve is the space that viewers leave to the owner.
@@ -23,9 +26,10 @@ const (
 // landing is an incoming transfer's place on the disk. Files come one after another, so it has one part at most.
 // Every path goes through an os.Root, which not even a symbolic link leads out of.
 type landing struct {
-	mu      sync.Mutex
-	root    *os.Root
-	folders map[place]string // those made so far
+	mu         sync.Mutex
+	root       *os.Root
+	folders    map[place]string // those made so far
+	remembered int              // their size in memory
 
 	part     *os.File // the file that is arriving, under a hidden name
 	partName string
@@ -127,6 +131,9 @@ func (l *landing) makeFolders(path []string) (folder string, err error) {
 			return "", err
 		}
 		l.folders[at] = folder
+		if l.remembered += entrySize + len(name) + len(folder); l.remembered > maxRemembered {
+			return "", errors.New("there are too many folders for one transfer; send them in parts, or as an archive")
+		}
 	}
 	return folder, nil
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -263,5 +264,22 @@ func FuzzMessages(f *testing.F) {
 				t.Errorf("something was made beside the folder: %v", beside)
 			}
 		})
+	})
+}
+
+func TestEndlessFoldersEndTheirTransferBeforeTheyFillTheMemory(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		const count, size = 1000, 30_000
+		f.begin("a", 1<<30, 0)
+		for i := range count {
+			name := strconv.Itoa(i) + strings.Repeat("x", size)
+			if answer := f.put(header{ID: "a", File: i, Path: []string{name}, Folder: true}, ""); answer.Fault != "" {
+				if !strings.Contains(answer.Detail, "folders") {
+					t.Errorf("the viewer is told %+v", answer)
+				}
+				return
+			}
+		}
+		t.Errorf("%d MB of names are held", count*size/1_000_000)
 	})
 }

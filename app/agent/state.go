@@ -175,8 +175,13 @@ func (a *Agent) Saved(ctx context.Context) error {
 }
 
 // StoreStop sets or ends the emergency stop of an installation that is not running.
-// The caller holds the folder's lock.
+// For one that is, which would not notice, it returns config.ErrRunning.
 func StoreStop(folder config.Folder, stopped bool) error {
+	unlock, err := folder.Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	s, err := loadState(folder, nil)
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 	"porthole/app/messages"
 )
 
-// ErrNotRunning means that no agent answers for the folder.
+// ErrNotRunning means that no agent holds the folder.
 var ErrNotRunning = messages.Error("cause.absent")
 
 const answerTime = 10 * time.Second
@@ -56,16 +56,25 @@ func (c Client) PageURL(ctx context.Context) (address string, err error) {
 	return address, err
 }
 
-func (c Client) call(ctx context.Context, method, name string, question, result any) error {
-	var running contact
-	if err := c.Folder.Load(contactFile, &running); errors.Is(err, fs.ErrNotExist) {
-		return ErrNotRunning
-	} else if err != nil {
-		return err
+// find waits for an agent that holds the folder but is still starting, which must not pass for none.
+func (c Client) find(ctx context.Context) (running contact, err error) {
+	// The lock comes first: after a crash the file is still there, and its port may be anybody's.
+	for began := time.Now(); c.Folder.Locked(); time.Sleep(50 * time.Millisecond) {
+		err = c.Folder.Load(contactFile, &running)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return running, err
+		}
+		if time.Since(began) > answerTime || ctx.Err() != nil {
+			return running, fmt.Errorf("the running Porthole does not answer: %w", err)
+		}
 	}
-	// After a crash the file is still there, and its port may be anybody's.
-	if !c.Folder.Locked() {
-		return ErrNotRunning
+	return running, ErrNotRunning
+}
+
+func (c Client) call(ctx context.Context, method, name string, question, result any) error {
+	running, err := c.find(ctx)
+	if err != nil {
+		return err
 	}
 	body, err := json.Marshal(question)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -120,5 +121,18 @@ func TestTheClientFindsOnlyAnAgentThatHoldsTheFolder(t *testing.T) {
 	outcome, err := client.Do(t.Context(), agent.Action{Name: agent.Stop})
 	if err != nil || outcome.Warning != "the disk is full" || !s.agent.Status().Stopped {
 		t.Errorf("got %+v, %v", outcome, err)
+	}
+}
+
+func TestAnAgentThatIsStillStartingIsWaitedFor(t *testing.T) {
+	s := startServer(t)
+	unlock, err := s.folder.Lock()
+	rig.Check(t, "locking", err)
+	defer unlock()
+	path := s.folder.Path(contactFile)
+	rig.Check(t, "hiding the agent", os.Rename(path, path+".soon"))
+	defer time.AfterFunc(200*time.Millisecond, func() { _ = os.Rename(path+".soon", path) }).Stop()
+	if _, err := (Client{s.folder}).Do(t.Context(), agent.Action{Name: agent.Stop}); err != nil || !s.agent.Status().Stopped {
+		t.Errorf("the stop did not reach it: %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"porthole/app/agent"
+	"porthole/app/config"
 	"porthole/app/status"
 )
 
@@ -37,7 +38,9 @@ func (resumeCommand) Run(ctx context.Context, running status.Client) error {
 func setStopped(ctx context.Context, running status.Client, verb agent.Verb, done string) error {
 	_, err := act(ctx, running, agent.Action{Name: verb})
 	if errors.Is(err, status.ErrNotRunning) {
-		err = agent.StoreStop(running.Folder, verb == agent.Stop)
+		if err = agent.StoreStop(running.Folder, verb == agent.Stop); errors.Is(err, config.ErrRunning) {
+			return setStopped(ctx, running, verb, done) // It has started meanwhile.
+		}
 		done += " Porthole is not running; this holds when it next starts."
 	}
 	if err == nil {

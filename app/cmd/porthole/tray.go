@@ -34,13 +34,9 @@ func (trayCommand) Run(ctx context.Context, folder config.Folder, running status
 	return err
 }
 
-// showRunning opens the status page of the Porthole that got there first, which may still be starting.
+// showRunning opens the status page of the Porthole that got there first.
 func showRunning(ctx context.Context, running status.Client) error {
 	url, err := running.PageURL(ctx)
-	for tries := 0; errors.Is(err, status.ErrNotRunning) && tries < 30; tries++ {
-		time.Sleep(100 * time.Millisecond)
-		url, err = running.PageURL(ctx)
-	}
 	if err != nil {
 		return err
 	}

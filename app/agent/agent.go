@@ -76,6 +76,7 @@ type Agent struct {
 	edits    int // changes to stored
 	written  int // how many of them the disk has been offered
 	stops    int
+	injects  bool // an injector exists, held or not
 	atLogin  bool
 	quitting bool
 }

@@ -32,8 +32,10 @@ func (a *Agent) assignControl() {
 }
 
 func (a *Agent) permit(v *viewer, control bool) {
+	// Without an injector the session is read-only. It keeps Control, by which it is told why.
+	writes := control && a.injects
 	permissions := session.Permissions{
-		Control: control, Clipboard: control && v.link.Clipboard, Files: control && v.link.Files,
+		Control: control, Clipboard: writes && v.link.Clipboard, Files: writes && v.link.Files,
 		// Until the owner allows control, a link that may control shows the screen and nothing more.
 		Sound: v.link.Sound && (a.switches.Control || !v.link.Control),
 	}

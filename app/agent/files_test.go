@@ -2,12 +2,14 @@ package agent
 
 import (
 	"testing"
+	"testing/synctest"
 
 	"porthole/app/session"
 )
 
 func TestClipboardAndFilesGoWithControlAndSoundWithTheLink(t *testing.T) {
 	inBubble(t, func(t *testing.T, f fixture) {
+		f.change(func() { f.injects = true })
 		first := f.visit(f.newLink(Terms{Control: true, Unattended: true}.withExtras()), "first")
 		second := f.visit(f.newLink(Terms{Control: true, Unattended: true, Files: true}), "second")
 		listener := f.visit(f.newLink(Terms{Unattended: true, Sound: true}), "listener")
@@ -32,6 +34,18 @@ func TestClipboardAndFilesGoWithControlAndSoundWithTheLink(t *testing.T) {
 
 		if _, err := f.Do(Action{Name: CreateLink, Terms: Terms{Clipboard: true}}); err == nil {
 			t.Error("a view-only link got the clipboard")
+		}
+	})
+}
+
+func TestWithoutAnInjectorThereIsNoClipboardAndNoFiles(t *testing.T) {
+	inBubble(t, func(t *testing.T, f fixture) {
+		f.do(Action{Name: SetControl, On: true})
+		g := f.visit(f.newLink(Terms{Control: true, Unattended: true}.withExtras()), "tab")
+		f.start(f.followGate)
+		synctest.Wait()
+		if shown := f.Status().Viewers[0]; shown.Clipboard || shown.Files || g.permissions.Clipboard || g.permissions.Files {
+			t.Errorf("a session that is read-only has %+v", g.permissions)
 		}
 	})
 }

@@ -25,12 +25,13 @@ func (a *Agent) keepInjector(ctx context.Context) {
 	}
 }
 
-// followGate copies the gate's state into the snapshot.
+// followGate copies the gate's state into the snapshot and the permissions.
 func (a *Agent) followGate(ctx context.Context) {
 	for ctx.Err() == nil {
 		changed := a.gate.Changed()
 		state := a.gate.State()
 		a.change(func() {
+			a.injects = state.Mode != input.Off && state.Mode != input.Unavailable
 			a.setProblem(problemInput, choose(state.Mode == input.Unavailable, errors.New(state.Fault), nil))
 		})
 		select {

@@ -74,7 +74,7 @@ func TestX11OutlivesAHungOwnerAndReportsALostServer(t *testing.T) {
 		t.Errorf("the next copy is %q, %v", got.Data, err)
 	}
 	d.Server.Stop()
-	for range x.Changed() { //nolint:revive // until it is closed
+	for range x.Changed() { // until it is closed
 	}
 	if x.Write(Content{Text, []byte("x")}) == nil {
 		t.Error("a write to a lost server worked")

@@ -48,7 +48,7 @@ func TestEachExtraNeedsItsPermissionAtEveryRecord(t *testing.T) {
 
 	v.SetPermissions(Permissions{Control: true})
 	tryAll("too late")
-	for strings.Contains(v.next(kindState), "files") { //nolint:revive // until the viewer is told
+	for strings.Contains(v.next(kindState), "files") { // until the viewer is told
 	}
 	if got := v.Files.Transfers(); len(got) != 1 || got[0].State != transfer.Paused || d.Paste("UTF8_STRING") != "permitted" {
 		t.Errorf("after the permissions went: %+v, and the clipboard holds %q", got, d.Paste("UTF8_STRING"))

@@ -48,9 +48,11 @@ type Answer struct {
 }
 
 // Fault is why a transfer ended early. Owner and viewer each have words for it.
-type Fault string
+type Fault string //nolint:errname // As its values.
 
 // The faults.
+//
+//nolint:errname // They are values of the protocol first, and errors only inside this package.
 const (
 	Cancelled Fault = "cancelled"
 	Abandoned Fault = "abandoned" // the viewer did not come back

@@ -197,7 +197,7 @@ func BenchmarkSound(b *testing.B) {
 	link := rig.StartProxy(b, c.address())
 	link.SetShape(rig.Shape{BitsPerSecond: 100e6, RoundTrip: 2 * time.Millisecond})
 	v, speakers := visitWithSpeakers(b, link.Via(c.link))
-	v.press("sound")
+	v.toggleSound()
 	cost := func(of string) {
 		const period = 6 * time.Second
 		time.Sleep(time.Second)

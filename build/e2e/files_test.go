@@ -72,12 +72,13 @@ func (c *computer) files() agent.FilesStatus {
 func (c *computer) inbox() string { return filepath.Join(c.home.Dir, "Downloads", "Porthole") }
 
 // underWay waits until the newest transfer has moved some bytes, and returns it.
-func (c *computer) underWay(bytes int64) (newest agent.TransferStatus) {
+func (c *computer) underWay() (newest agent.TransferStatus) {
 	c.t.Helper()
 	rig.Eventually(c.t, "a transfer to be under way", func() bool {
-		for _, newest = range c.files().Transfers {
+		if all := c.files().Transfers; len(all) > 0 {
+			newest = all[len(all)-1]
 		}
-		return newest.UnderWay() && newest.BytesMoved >= bytes
+		return newest.UnderWay() && newest.BytesMoved > 0
 	})
 	return newest
 }
@@ -176,16 +177,16 @@ func TestTransfersResumeAfterACutAndCanBeCancelled(t *testing.T) {
 
 	link.SetShape(rig.Shape{BitsPerSecond: 2e6})
 	drop(v.Browser, file)
-	c.underWay(1)
+	c.underWay()
 	click(v.Browser, "#transfers button")
 	waitContents(t, c.inbox(), contents(mine))
 	drop(v.Browser, file)
-	c.command("files", "cancel", strconv.Itoa(c.underWay(1).Number))
+	c.command("files", "cancel", strconv.Itoa(c.underWay().Number))
 	waitTransfer(v.Browser, "cancelled")
 	waitContents(t, c.inbox(), contents(mine))
 
 	click(v.Browser, "#offers button")
-	c.underWay(1)
+	c.underWay()
 	link.SetShape(slow)
 	c.command("files", "withdraw", strconv.Itoa(c.files().Offers[0].ID))
 	waitTransfer(v.Browser, "withdrawn")

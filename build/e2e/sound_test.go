@@ -29,10 +29,10 @@ func visitWithSpeakers(t testing.TB, link string) (*visitor, *rig.Speakers) {
 	return v, speakers
 }
 
-// press clicks an element with the real pointer.
-func (v *visitor) press(id string) {
+// toggleSound clicks the speaker button with the real pointer.
+func (v *visitor) toggleSound() {
 	v.t.Helper()
-	at := rig.Eval[[2]int](v.Browser, fmt.Sprintf(`(r => [r.x + r.width / 2, r.y + r.height / 2].map(Math.round))(document.getElementById(%q).getBoundingClientRect())`, id))
+	at := rig.Eval[[2]int](v.Browser, fmt.Sprintf(`(r => [r.x + r.width / 2, r.y + r.height / 2].map(Math.round))(document.getElementById(%q).getBoundingClientRect())`, "sound"))
 	v.Display.Click(image.Pt(at[0], at[1]))
 }
 
@@ -59,7 +59,7 @@ func TestTheViewerHearsTheHostOnlyWhileListening(t *testing.T) {
 	host.Play(rig.Tone(440, 1000, 120))
 	rig.Never(t, 300*time.Millisecond, "recording for nobody", recording)
 
-	v.press("sound")
+	v.toggleSound()
 	waitForTone(t, heard)
 	link.Refuse(true)
 	link.Cut()
@@ -71,6 +71,6 @@ func TestTheViewerHearsTheHostOnlyWhileListening(t *testing.T) {
 	v.WaitText("There is no sound")
 	host.Start()
 	rig.Eventually(t, "recording to start again", recording)
-	v.press("sound")
+	v.toggleSound()
 	rig.Eventually(t, "recording to end", func() bool { return !recording() })
 }

@@ -77,7 +77,7 @@ func TestFileThatFillsTheDiskFailsAndLeavesNoPart(t *testing.T) {
 	v.waitPage("input", "live")
 	wire.SetShape(rig.Shape{BitsPerSecond: 2e6})
 	drop(v.Browser, file)
-	c.underWay(1)
+	c.underWay()
 	empty := fill(t, c.home.Dir)
 	wire.SetShape(rig.Shape{})
 	waitTransfer(v.Browser, "space")

@@ -243,7 +243,7 @@ func TestSessionOutlivesTheKillingOfThePanelAndTheSoundServer(t *testing.T) {
 	v, speakers := visitWithSpeakers(t, c.command("link", "create", "--control", "--unattended"))
 	heard := speakers.Record()
 	v.hidePanels()
-	v.press("sound")
+	v.toggleSound()
 	v.holdDown(c)
 
 	panel.Kill()

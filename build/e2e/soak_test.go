@@ -41,7 +41,7 @@ func TestSoakLeavesNothingBehind(t *testing.T) {
 	s.visitor.Open(s.wire.Via(s.link))
 	s.visitor.waitPage("input", "live")
 	s.visitor.hidePanels()
-	s.visitor.press("sound")
+	s.visitor.toggleSound()
 
 	start := time.Now()
 	playUntil := func(share float64) vitals {

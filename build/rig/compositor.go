@@ -20,6 +20,13 @@ type Compositor struct {
 
 const waylandName = "wayland-1" // the first that sway tries
 
+// A test that names an X display in its own process would otherwise capture, and type on, the developer's Wayland desktop.
+func init() {
+	for _, name := range []string{"WAYLAND_DISPLAY", "XDG_SESSION_TYPE"} {
+		_ = os.Unsetenv(name) // fails only for a bad name
+	}
+}
+
 func newCompositor(t T) *Compositor {
 	dir := TempDir(t)
 	return &Compositor{dir: dir, Env: []string{"XDG_RUNTIME_DIR=" + dir, "WAYLAND_DISPLAY=" + waylandName, "XDG_SESSION_TYPE=wayland"}}

@@ -199,3 +199,19 @@ func TestACopyCrossesALinkThatThePictureFills(t *testing.T) {
 		return v.copies() == text
 	})
 }
+
+func TestALinkCopiedInTheTrayDoesNotGoToTheViewerInControl(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t, 640, 480)
+	app := startTrayApp(c, rig.StartBus(t, c.Display))
+	app.click("Allow control")
+	v := visit(t, c.command("link", "create", "--control", "--unattended"))
+	v.waitPage("input", "live")
+	v.Display.Click(v.area().Min.Add(image.Pt(20, 400)))
+	c.Copy(textTarget, "harmless")
+	waitClipboard(t, v.Display, "harmless")
+
+	app.click("Copy link")
+	waitClipboard(t, c.Display, app.link)
+	rig.Never(t, time.Second, "the link to reach the viewer", func() bool { return v.Display.Paste(textTarget) != "harmless" })
+}

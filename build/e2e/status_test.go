@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -145,4 +146,20 @@ func TestTheStatusPagesAddressWorksOnce(t *testing.T) {
 	rig.Eval[int](page.Browser, `localStorage.clear(), 0`) // As another user's browser would be.
 	page.Open(page.app.page(1))
 	page.WaitText("Open this page from Porthole")
+}
+
+func TestTheQRCodeScansAsTheLinkInBothColourSchemes(t *testing.T) {
+	t.Parallel()
+	app := startTrayApp(newComputer(t, 640, 480), nil)
+	for i, scheme := range []string{"0", "1"} { // dark, light
+		page := rig.StartBrowser(t, "--blink-settings=preferredColorScheme="+scheme)
+		page.Open(app.page(i + 1))
+		page.WaitFor(`document.getElementById('qr').naturalWidth`)
+		shot := filepath.Join(rig.TempDir(t), "page.png")
+		rig.Check(t, "saving the page", page.Screenshot().Save(shot))
+		if got := strings.TrimSpace(app.Run("zbarimg", "--quiet", "--raw", "--nodbus", shot)); got != app.link {
+			t.Errorf("scanned %q, want %q", got, app.link)
+		}
+		app.command() // A second start opens the page again.
+	}
 }

@@ -215,3 +215,25 @@ func TestALinkCopiedInTheTrayDoesNotGoToTheViewerInControl(t *testing.T) {
 	waitClipboard(t, c.Display, app.link)
 	rig.Never(t, time.Second, "the link to reach the viewer", func() bool { return v.Display.Paste(textTarget) != "harmless" })
 }
+
+func TestShiftInsertPastesIntoATerminalButLeavesTheHostsSelectionAlone(t *testing.T) {
+	t.Parallel()
+	const keyInsert = 118
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.controls(c, image.Pt(20, 20))
+	p := &typist{visitor: v, terminal: c.OpenTerminal()}
+	v.Display.Copy(textTarget, "ls 你好")
+	v.Display.Tap(rig.KeyShift, keyInsert)
+	p.expect("ls 你好")
+
+	selecting := c.Command("xclip", "-quiet", "-selection", "primary")
+	selecting.Stdin = strings.NewReader("selected")
+	rig.Start(t, selecting)
+	rig.Eventually(t, "the host's own selection", func() bool {
+		text, _ := c.Command("xclip", "-out", "-selection", "primary").Output()
+		return string(text) == "selected"
+	})
+	v.Display.Tap(rig.KeyShift, keyInsert)
+	p.expect("selected")
+}

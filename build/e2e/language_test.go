@@ -17,7 +17,7 @@ const inChinese = "--accept-lang=de,zh-CN,en"
 func wantNoEnglish(t *testing.T, page *rig.Browser) {
 	t.Helper()
 	texts := rig.Eval[[]string](page, `[document.title, ...[...document.querySelectorAll('body *:not(script, noscript, #findings small)')].flatMap(e =>
-		[e.title, e.ariaLabel, e.alt, e.placeholder, e.children.length ? '' : e.textContent])].filter(Boolean)`)
+		[e.getAttribute('title'), e.ariaLabel, e.alt, e.placeholder, e.children.length ? '' : e.textContent])].filter(Boolean)`)
 	english := regexp.MustCompile(`\b[A-Za-z]+ [a-z]+\b`)
 	if left := slices.DeleteFunc(texts, func(text string) bool { return !english.MatchString(text) }); len(left) > 0 {
 		t.Errorf("in English: %q", left)

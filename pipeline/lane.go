@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"porthole/pipeline/encode"
+	"porthole/pipeline/wake"
 	"porthole/pipeline/wire"
 	"porthole/pipeline/workers"
 )
@@ -144,7 +145,7 @@ func (l *lane) setScene(d *desktop, now time.Time) (rate float64) {
 	if old := f.scene; old.Area != scene.Area || old.Monitor != scene.Monitor || old.Cursor != scene.Cursor ||
 		old.Pointer != scene.Pointer || old.Fault != scene.Fault || !slices.Equal(old.Monitors, scene.Monitors) {
 		f.scene = scene
-		notify(f.sceneChanged)
+		wake.Up(f.sceneChanged)
 	}
 	rate = f.pacer.Rate()
 	f.mu.Unlock()

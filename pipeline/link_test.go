@@ -14,6 +14,7 @@ import (
 	"porthole/pipeline"
 	"porthole/pipeline/capture"
 	"porthole/pipeline/frame"
+	"porthole/pipeline/wake"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -49,10 +50,7 @@ func (s *stage) paint(r image.Rectangle, colour func(x, y int) uint32) {
 		}
 		s.damage = s.damage.Union(r)
 	})
-	select {
-	case s.changed <- struct{}{}:
-	default:
-	}
+	wake.Up(s.changed)
 }
 
 // film paints frame n of a busy picture.

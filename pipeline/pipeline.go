@@ -15,6 +15,7 @@ import (
 
 	"porthole/pipeline/capture"
 	"porthole/pipeline/outbox"
+	"porthole/pipeline/wake"
 )
 
 // Options configure a Pipeline.
@@ -79,14 +80,7 @@ func (p *Pipeline) watching() []*Feed {
 	return p.feeds
 }
 
-func (p *Pipeline) poke() { notify(p.wake) }
-
-func notify(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
+func (p *Pipeline) poke() { wake.Up(p.wake) }
 
 // Stats returns the totals.
 func (p *Pipeline) Stats() Stats {

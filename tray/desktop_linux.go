@@ -10,6 +10,7 @@ import (
 
 	"porthole/app/agent"
 	"porthole/app/messages"
+	"porthole/pipeline/wake"
 )
 
 const (
@@ -77,10 +78,7 @@ func (d *desktop) run(ctx context.Context, pressed func(command)) {
 			d.answer(signal, pressed)
 			continue
 		}
-		select {
-		case d.trayChanged <- struct{}{}:
-		default:
-		}
+		wake.Up(d.trayChanged)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"porthole/app/messages"
+	"porthole/pipeline/wake"
 	"porthole/pipeline/win32"
 )
 
@@ -105,8 +106,8 @@ func fill(field []uint16, text string) {
 }
 
 func (d *desktop) onMessage(window win.HWND, message uint32, wParam, lParam uintptr) uintptr {
-	if message == iconMessage && lParam == win.NIN_BALLOONUSERCLICK && len(d.clicked) == 0 {
-		d.clicked <- struct{}{}
+	if message == iconMessage && lParam == win.NIN_BALLOONUSERCLICK {
+		wake.Up(d.clicked)
 	}
 	return win.CallWindowProc(d.libraryProc.Load(), window, message, wParam, lParam)
 }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"porthole/pipeline/frame"
+	"porthole/pipeline/wake"
 	"porthole/pipeline/win32"
 )
 
@@ -56,8 +57,8 @@ func Open() (Backend, error) {
 			started <- nil
 			return func() {}, nil // the listener goes with its window
 		}, func(message *win.MSG) {
-			if message.Message == win.WM_CLIPBOARDUPDATE && len(c.changed) == 0 {
-				c.changed <- struct{}{}
+			if message.Message == win.WM_CLIPBOARDUPDATE {
+				wake.Up(c.changed)
 			}
 		})
 	}()
@@ -83,9 +84,7 @@ func (c *windowsClipboard) holding(ctx context.Context, use func() error) error 
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	for !win.OpenClipboard(c.window) {
-		select {
-		case <-time.After(10 * time.Millisecond):
-		case <-ctx.Done():
+		if !wake.After(ctx, 10*time.Millisecond) {
 			return errors.New("another program is holding the clipboard")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ebitengine/purego/objc"
 
 	"porthole/pipeline/quartz"
+	"porthole/pipeline/wake"
 )
 
 // lookEvery paces the reading of the pasteboard's counter: macOS announces no copy.
@@ -43,9 +44,9 @@ func (p *pasteboard) watch(last objc.ID) {
 		case <-p.stop:
 			return
 		}
-		if count := copies(); count != last && len(p.changed) == 0 {
+		if count := copies(); count != last {
 			last = count
-			p.changed <- struct{}{}
+			wake.Up(p.changed)
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"porthole/pipeline/wake"
 )
 
 const (
@@ -65,10 +67,7 @@ func (s *Shared) Join(onCopy func(Content, error)) *Member {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.members[m] = true
-	select {
-	case s.joined <- struct{}{}:
-	default:
-	}
+	wake.Up(s.joined)
 	return m
 }
 

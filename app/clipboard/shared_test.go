@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"porthole/pipeline/wake"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -39,10 +41,7 @@ func (d *desktop) Write(content Content) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.content = content
-	select {
-	case d.changed <- struct{}{}:
-	default:
-	}
+	wake.Up(d.changed)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"porthole/pipeline/wake"
 	"porthole/pipeline/wayland"
 )
 
@@ -78,10 +79,7 @@ func (d *dataControl) deviceEvent(e *wayland.Event) {
 		d.end()
 	case selection:
 		d.selected, d.announced = d.announced, d.selected
-		select {
-		case d.changed <- struct{}{}:
-		default:
-		}
+		wake.Up(d.changed)
 		fallthrough
 	default: // or the primary selection, which is not shared
 		if d.announced != nil {

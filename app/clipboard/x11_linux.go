@@ -8,6 +8,7 @@ import (
 	"github.com/jezek/xgb/xfixes"
 	"github.com/jezek/xgb/xproto"
 
+	"porthole/pipeline/wake"
 	"porthole/pipeline/xconn"
 )
 
@@ -93,7 +94,7 @@ func (x *x11) listen(ownerChanged byte) {
 		switch event := event.(type) {
 		case xconn.Event:
 			if event.Code() == ownerChanged && xfixes.SelectionNotifyEventNew(event).(xfixes.SelectionNotifyEvent).Owner != x.window {
-				offer(x.changed, struct{}{})
+				wake.Up(x.changed)
 			}
 		case xproto.SelectionRequestEvent:
 			x.answer(event)

@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"time"
 
 	"porthole/pipeline/portal"
 	"porthole/pipeline/wayland"
@@ -34,5 +35,21 @@ func watchWayland(ctx context.Context, o observer, lost <-chan error) error {
 		return conn.Err()
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// closePatience is how long an injector's Close waits for a stuck desktop.
+const closePatience = 200 * time.Millisecond
+
+// closePatiently leaves tearDown to finish by itself if the desktop is stuck.
+func closePatiently(tearDown func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		tearDown()
+	}()
+	select {
+	case <-done:
+	case <-time.After(closePatience):
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"porthole/pipeline/wake"
 )
 
 const (
@@ -84,7 +86,7 @@ func (g *Gate) Run(ctx context.Context) error {
 			g.update(func() { g.blind = err })
 			g.discard(nil, err)
 			g.options.Log.Debug("cannot watch for local input", "cause", err)
-			if !sleep(ctx, reopenDelay) {
+			if !wake.After(ctx, reopenDelay) {
 				return
 			}
 		}
@@ -92,7 +94,7 @@ func (g *Gate) Run(ctx context.Context) error {
 	for {
 		select {
 		case <-g.reopen:
-			if sleep(ctx, reopenDelay) {
+			if wake.After(ctx, reopenDelay) {
 				_ = g.open(ctx) // a failure shows in the state, and asks for another try
 			}
 		case <-ctx.Done():
@@ -125,7 +127,7 @@ func (g *Gate) open(ctx context.Context) error {
 	opened, err := g.backend.open(ctx)
 	if err != nil {
 		g.update(func() { g.fault = err })
-		g.askToReopen()
+		wake.Up(g.reopen)
 		return err
 	}
 	g.update(func() {
@@ -137,13 +139,6 @@ func (g *Gate) open(ctx context.Context) error {
 		opened.Close()
 	}
 	return nil
-}
-
-func (g *Gate) askToReopen() {
-	select {
-	case g.reopen <- struct{}{}:
-	default:
-	}
 }
 
 // Disarm destroys the injector, which releases all keys. Nothing is injected after it returns.
@@ -165,7 +160,7 @@ func (g *Gate) discard(broken injector, cause error) {
 	})
 	if closing != nil {
 		closing.Close()
-		g.askToReopen()
+		wake.Up(g.reopen)
 	}
 }
 
@@ -181,13 +176,6 @@ func (g *Gate) State() State {
 
 // Live reports whether remote input gets through now.
 func (g *Gate) Live() bool { return g.State().Mode == Live }
-
-// Armed reports whether an injector exists, held or not.
-func (g *Gate) Armed() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.injector != nil
-}
 
 // Changed returns a channel that is closed at the next change. Take it before reading the state.
 func (g *Gate) Changed() <-chan struct{} {
@@ -250,17 +238,4 @@ func (g *Gate) use(releasing bool, call func(injector) error) bool {
 		g.discard(target, err)
 	}
 	return err == nil
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d <= 0 {
-		return ctx.Err() == nil
-	}
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

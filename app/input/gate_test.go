@@ -151,7 +151,7 @@ func TestBrokenInjectorIsReportedAndReopenedButNotAfterDisarm(t *testing.T) {
 		d.fail(errors.New("no desktop"))
 		h.Scroll(image.Pt(0, 1))
 		time.Sleep(time.Minute)
-		if got, want := g.State(), (State{Unavailable, "no desktop"}); got != want || g.Armed() {
+		if got, want := g.State(), (State{Unavailable, "no desktop"}); got != want || g.injector != nil {
 			t.Errorf("the gate is %v, want %v and no injector", got, want)
 		}
 		d.fail(nil)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"image"
 	"sync/atomic"
+
+	"porthole/pipeline/wake"
 )
 
 // Hand is one viewer's use of the Gate. It does nothing until allowed.
@@ -68,7 +70,7 @@ func (h *Hand) prepare(ctx context.Context, text []rune) (ready int) {
 			ready, wait, err = in.Prepare(text)
 			return err
 		})
-		if !ok || !sleep(ctx, wait) {
+		if !ok || !wake.After(ctx, wait) {
 			return 0
 		}
 	}

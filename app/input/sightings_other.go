@@ -13,13 +13,6 @@ type sightings struct{ input, hotkey chan struct{} }
 // seen is the process's one: a hook is a callback with no room for a context, and callbacks cannot be freed.
 var seen = sightings{make(chan struct{}, 1), make(chan struct{}, 1)}
 
-func sight(kind chan struct{}) {
-	select {
-	case kind <- struct{}{}:
-	default:
-	}
-}
-
 // report passes sightings on for as long as hook runs.
 func (s sightings) report(ctx context.Context, o observer, hook func() error) error {
 	ctx, stop := context.WithCancel(ctx)

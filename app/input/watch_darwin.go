@@ -7,6 +7,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"porthole/pipeline/quartz"
+	"porthole/pipeline/wake"
 )
 
 const ownersEvents = 1<<leftMouseDown | 1<<rightMouseDown | 1<<otherMouseDown | 1<<mouseMoved | 1<<scrollWheel |
@@ -55,9 +56,9 @@ func onEvent(_ uintptr, kind uint32, event quartz.Ref, _ uintptr) quartz.Ref {
 	case kind >= disabled: // by a time-out, or by the user
 		system.CGEventTapEnable(eventTap, true)
 	case system.CGEventGetIntegerValueField(event, userDataField) != ownMark:
-		sight(seen.input)
+		wake.Up(seen.input)
 		if kind == keyDown && system.CGEventGetFlags(event)&chord == chord && isQ(uint16(system.CGEventGetIntegerValueField(event, keycodeField))) {
-			sight(seen.hotkey)
+			wake.Up(seen.hotkey)
 		}
 	}
 	return event

@@ -9,6 +9,7 @@ import (
 	"github.com/lxn/win"
 	"golang.org/x/sys/windows"
 
+	"porthole/pipeline/wake"
 	"porthole/pipeline/win32"
 )
 
@@ -36,7 +37,7 @@ func watchHooks(ctx context.Context, o observer) error {
 		return win32.Loop(ctx, start, func(message *win.MSG) {
 			// Hooks are deaf while an elevated window is in front. No viewer can press the hotkey then.
 			if message.Message == win.WM_HOTKEY && (sendInput{}).obstacle() != nil {
-				sight(seen.hotkey)
+				wake.Up(seen.hotkey)
 			}
 		})
 	})
@@ -90,9 +91,9 @@ func onKey(code int32, message uintptr, key *hookedKey) uintptr {
 		ownersPresses[byte(key.virtual)] = time.Time{}
 	default:
 		ownersPresses[byte(key.virtual)] = time.Now()
-		sight(seen.input)
+		wake.Up(seen.input)
 		if key.virtual == 'Q' && ownerHolds(win.VK_LCONTROL) && ownerHolds(win.VK_LMENU) && ownerHolds(win.VK_LSHIFT) {
-			sight(seen.hotkey)
+			wake.Up(seen.hotkey)
 		}
 	}
 	next, _, _ := callNextHook.Call(0, uintptr(code), message, uintptr(unsafe.Pointer(key)))
@@ -115,7 +116,7 @@ func onMouse(code int32, message uintptr, mouse *hookedMouse) uintptr {
 		release := message == win.WM_LBUTTONUP || message == win.WM_RBUTTONUP || message == win.WM_MBUTTONUP || message == win.WM_XBUTTONUP
 		still := message == win.WM_MOUSEMOVE && mouse.at == lastPointer
 		if lastPointer = mouse.at; mouse.mark != ownMark && !release && !still {
-			sight(seen.input)
+			wake.Up(seen.input)
 		}
 	}
 	next, _, _ := callNextHook.Call(0, uintptr(code), message, uintptr(unsafe.Pointer(mouse)))

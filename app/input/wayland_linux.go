@@ -160,16 +160,10 @@ func (w *waylandInjector) releaseAll() (err error) {
 
 func (w *waylandInjector) Close() {
 	w.closed.Store(true)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	closePatiently(func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		_ = w.releaseAll() // a compositor lets go of a device's keys when the device goes
 		w.seat.close()
-	}()
-	select {
-	case <-done:
-	case <-time.After(closePatience):
-	}
+	})
 }

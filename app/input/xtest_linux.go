@@ -12,12 +12,8 @@ import (
 	"porthole/app/input/x11"
 )
 
-const (
-	// closePatience is how long Close waits for a stuck server.
-	closePatience = 200 * time.Millisecond
-	// backlog is how many calls may be ahead of the server, all of which Close has to wait for.
-	backlog = 16
-)
+// backlog is how many calls may be ahead of the server, all of which Close has to wait for.
+const backlog = 16
 
 // xButtons are the X numbers of the Buttons.
 var xButtons = [buttonCount]byte{Left: 1, Right: 3, Middle: 2, Back: 8, Forward: 9}
@@ -240,11 +236,9 @@ func (x *xtest) giveBack() error {
 
 func (x *xtest) Close() {
 	x.closed.Store(true)
-	done := make(chan struct{})
 	// The server drops the unread requests of a client that has gone, so this outlives Close if the
 	// server is stuck, until it wakes or dies.
-	go func() {
-		defer close(done)
+	closePatiently(func() {
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		defer x.conn.Close()
@@ -254,11 +248,7 @@ func (x *xtest) Close() {
 			x.releaseAll()
 			_ = errors.Join(x.giveBack(), x.conn.Sync()) // a server that has died holds no keys
 		}
-	}()
-	select {
-	case <-done:
-	case <-time.After(closePatience):
-	}
+	})
 }
 
 func (x *xtest) releaseAll() {

@@ -15,6 +15,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"porthole/build/rig"
+	"porthole/pipeline/wake"
 )
 
 // desk is an armed Gate on a real X server.
@@ -53,10 +54,7 @@ type watchSpy struct {
 
 func (s watchSpy) watching() {
 	s.observer.watching()
-	select {
-	case s.began <- struct{}{}:
-	default:
-	}
+	wake.Up(s.began)
 }
 
 func (d *desk) press(codes ...string) {

@@ -11,6 +11,7 @@ import (
 	"porthole/app/clipboard"
 	"porthole/app/sound"
 	"porthole/app/transfer"
+	"porthole/pipeline/wake"
 )
 
 // copyTooLarge stands in the place of a clipboard.Format, with no content.
@@ -49,7 +50,7 @@ func (e *extras) init() {
 func (s *Session) receivePiece(flags byte, piece []byte) error {
 	s.pieces++
 	s.receipt.Store(uint64(s.pieces)<<32 | uint64(uint32(time.Since(s.began).Microseconds())))
-	signal(s.more)
+	wake.Up(s.more)
 
 	lane := flags & pieceLane
 	if granted, _ := s.granted(); lane == laneClipboard && !granted.Clipboard || lane == laneFiles && !granted.Files {
@@ -88,7 +89,7 @@ func (s *Session) onCopy(content clipboard.Content, err error) {
 		parcel[0] = copyTooLarge
 	}
 	s.copied.Store(&parcel)
-	signal(s.more)
+	wake.Up(s.more)
 }
 
 // extrasSent is the sender's own part of the extras.
@@ -122,7 +123,7 @@ func (w *sender) follow(granted Permissions, now *state) {
 	}
 	switch listens := granted.Sound && w.wantsSound.Load(); {
 	case listens && w.listener == nil:
-		w.listener = w.Sound.Listen(func() { signal(w.more) })
+		w.listener = w.Sound.Listen(func() { wake.Up(w.more) })
 	case !listens && w.listener != nil:
 		w.listener.Close()
 		w.listener, w.soundFault = nil, ""

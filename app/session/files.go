@@ -1,6 +1,9 @@
 package session
 
-import "porthole/app/transfer"
+import (
+	"porthole/app/transfer"
+	"porthole/pipeline/wake"
+)
 
 // fileBacklog is how many blocks or requests a viewer may have unanswered. Past it the receiver waits for the disk.
 const fileBacklog = 32
@@ -28,7 +31,7 @@ func (s *Session) receiveFileRequest(body []byte) error {
 
 func (s *Session) onOffers() {
 	s.offersChanged.Store(true)
-	signal(s.more)
+	wake.Up(s.more)
 }
 
 // serveFiles does the disk's work for one direction, so that neither input nor the other direction waits for it.
@@ -66,7 +69,7 @@ func (s *Session) doFileJob(job fileJob) (err error) {
 	if block != nil {
 		deliver(s, s.blocks, block)
 	}
-	signal(s.more)
+	wake.Up(s.more)
 	return err
 }
 

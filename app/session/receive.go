@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"porthole/pipeline"
+	"porthole/pipeline/wake"
 )
 
 // receive reads records until the link ends or the viewer breaks the protocol.
@@ -72,7 +73,7 @@ func (s *Session) handle(kind byte, body []byte) error {
 		return s.receiveFileRequest(body)
 	case kindListen:
 		s.wantsSound.Store(body[0] != 0)
-		signal(s.news)
+		wake.Up(s.news)
 	default:
 		if feed := s.feed.Load(); feed != nil {
 			s.steer(feed, kind, body)

@@ -16,6 +16,7 @@ import (
 	"porthole/app/sound"
 	"porthole/app/transfer"
 	"porthole/pipeline"
+	"porthole/pipeline/wake"
 )
 
 // Permissions are what the owner lets a viewer do besides watch.
@@ -204,9 +205,9 @@ func (s *Session) SetPermissions(p Permissions) {
 	}
 	s.hand.Allow(s.admitted && p.Control && s.ending.Err() == nil)
 	if !p.Control {
-		signal(s.letGo)
+		wake.Up(s.letGo)
 	}
-	signal(s.news)
+	wake.Up(s.news)
 }
 
 // granted returns what the viewer may do now.
@@ -232,11 +233,4 @@ func (s *Session) Info() Info {
 		info.Feed = feed.Stats()
 	}
 	return info
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

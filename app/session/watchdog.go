@@ -3,6 +3,8 @@ package session
 import (
 	"errors"
 	"time"
+
+	"porthole/pipeline/wake"
 )
 
 const (
@@ -28,7 +30,7 @@ func (s *Session) watchdog() error {
 		case silence >= silenceLimit:
 			return ErrSilent
 		case silence >= lull:
-			signal(s.letGo)
+			wake.Up(s.letGo)
 			wait = min(lull, silenceLimit-silence)
 		}
 		select {

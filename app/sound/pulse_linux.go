@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/jfreymuth/pulse/proto"
+
+	"porthole/pipeline/wake"
 )
 
 const (
@@ -106,10 +108,7 @@ func (p *pulse) handler(deliver func([]int16)) func(any) {
 		case *proto.RecordStreamKilled: // its sink was unplugged
 			p.Close()
 		case *proto.SubscribeEvent:
-			select {
-			case p.changed <- struct{}{}:
-			default:
-			}
+			wake.Up(p.changed)
 		}
 	}
 }

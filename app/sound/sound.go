@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"porthole/pipeline/wake"
 )
 
 // Recorders deliver this many samples a second for each channel, interleaved, left first.
@@ -43,7 +45,7 @@ type Broadcast struct {
 // Listener is one viewer's queue of packets.
 type Listener struct {
 	broadcast *Broadcast
-	wake      func()
+	onNews    func()
 	packets   [][]byte
 	fault     error
 }
@@ -53,16 +55,13 @@ func New(record Recorder) *Broadcast {
 	return &Broadcast{record: record, wanted: make(chan struct{}, 1), stop: func() {}}
 }
 
-// Listen calls wake, which must not block, whenever Next has something new.
-func (b *Broadcast) Listen(wake func()) *Listener {
-	l := &Listener{broadcast: b, wake: wake}
+// Listen calls onNews, which must not block, whenever Next has something new.
+func (b *Broadcast) Listen(onNews func()) *Listener {
+	l := &Listener{broadcast: b, onNews: onNews}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.listeners = append(b.listeners, l)
-	select {
-	case b.wanted <- struct{}{}:
-	default:
-	}
+	wake.Up(b.wanted)
 	return l
 }
 
@@ -114,10 +113,7 @@ func (b *Broadcast) serve(ctx context.Context) {
 		if err := b.encode(ctx); ctx.Err() == nil {
 			b.tell(func(l *Listener) { l.fault = err })
 		}
-		select {
-		case <-time.After(retryEvery):
-		case <-ctx.Done():
-		}
+		wake.After(ctx, retryEvery)
 	}
 }
 
@@ -159,6 +155,6 @@ func (b *Broadcast) tell(change func(*Listener)) {
 	defer b.mu.Unlock()
 	for _, l := range b.listeners {
 		change(l)
-		l.wake()
+		l.onNews()
 	}
 }

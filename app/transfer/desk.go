@@ -3,6 +3,8 @@ package transfer
 import (
 	"errors"
 	"time"
+
+	"porthole/pipeline/wake"
 )
 
 // Desk serves one connection while it has the permission for files. It is safe for concurrent use.
@@ -33,7 +35,7 @@ func (d *Desk) Close() {
 			t.desk, t.State, t.deadline = nil, Paused, time.Now().Add(resumeTime)
 		}
 	}
-	s.rouse()
+	wake.Up(s.wake)
 }
 
 // Ask handles any request but "get".

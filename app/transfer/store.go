@@ -13,6 +13,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"porthole/pipeline/wake"
 )
 
 const (
@@ -135,14 +137,7 @@ func (s *Store) tidy(quitting bool) (next time.Time) {
 
 func (s *Store) later(chore func()) {
 	s.chores = append(s.chores, chore)
-	s.rouse()
-}
-
-func (s *Store) rouse() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
+	wake.Up(s.wake)
 }
 
 func (s *Store) announce(t Transfer) {

@@ -5,6 +5,7 @@ import (
 	"image"
 
 	"porthole/pipeline/frame"
+	"porthole/pipeline/wake"
 )
 
 // Source is an open desktop. It is opened, used and closed on one goroutine, which is locked to its thread.
@@ -56,9 +57,4 @@ func raised() signal {
 	return s
 }
 
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
+func (s signal) raise() { wake.Up(s) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"porthole/pipeline/wake"
 	"porthole/pipeline/wire"
 )
 
@@ -62,12 +63,7 @@ func (o *Outbox) Take() *wire.Packet {
 func (o *Outbox) Ready() <-chan struct{} { return o.ready }
 
 // Wake signals Ready, for a sender that left packets queued.
-func (o *Outbox) Wake() {
-	select {
-	case o.ready <- struct{}{}:
-	default:
-	}
-}
+func (o *Outbox) Wake() { wake.Up(o.ready) }
 
 // Counts is the state of an Outbox, in packets.
 type Counts struct {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"porthole/pipeline/wake"
 	"porthole/pipeline/wayland"
 )
 
@@ -125,7 +126,7 @@ func (g *Grant) begin() *attempt {
 			return
 		}
 		if !errors.Is(err, errRearranged) {
-			sleep(ctx, retryTime)
+			wake.After(ctx, retryTime)
 		}
 		a.dropIf(func() bool { return true })
 	}()
@@ -210,7 +211,7 @@ func (g *Grant) attend(ctx context.Context, publish func(*Session)) error {
 		if _, err = b.await(ctx, s.path, sessionClosed); err == nil {
 			end(errClosed)
 			publish(nil)
-			if sleep(ctx, settleTime); !errors.Is(context.Cause(ctx), errRearranged) {
+			if wake.After(ctx, settleTime); !errors.Is(context.Cause(ctx), errRearranged) {
 				err = g.refusal("the owner ended the sharing in the desktop")
 			} else {
 				err = errRearranged
@@ -232,10 +233,3 @@ func (g *Grant) attend(ctx context.Context, publish func(*Session)) error {
 }
 
 func (g *Grant) refusal(what string) error { return refusalError{what, g.remedy} }
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-}

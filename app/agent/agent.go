@@ -100,6 +100,7 @@ func New(options Options) (*Agent, error) {
 	}
 	a.gate = input.NewGate(input.Options{Log: options.Log, OnStopHotkey: func() { _, _ = a.Do(Action{Name: Stop}) }})
 	a.clipboard, a.sound, a.files = clipboard.New(clipboard.Open, options.Log), sound.New(sound.Record), a.newStore()
+	a.clipboard.Secret = a.key.LinkMark() // A link that the owner copies may grant more than the viewer's own.
 	return a, nil
 }
 

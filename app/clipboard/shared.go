@@ -24,6 +24,9 @@ const (
 // Shared is the one clipboard as its viewers see it. It reads the desktop's only while a viewer is a
 // Member, and tells members only of copies made after they joined: never of one another's pastes.
 type Shared struct {
+	// Secret, unless empty, keeps any text that contains it from viewers. It is set before Run.
+	Secret string
+
 	open   func() (Backend, error)
 	log    *slog.Logger
 	joined chan struct{}
@@ -197,6 +200,9 @@ func (s *Shared) look(ctx context.Context) {
 		err = nil
 	}
 	content = plain(content)
+	if s.Secret != "" && bytes.Contains(content.Data, []byte(s.Secret)) {
+		content = Content{}
+	}
 	digest := sha256.Sum256(content.Data)
 	// The clipboard is also empty between a program's exit and a manager's taking over, whose echo must still be known.
 	empty := len(content.Data) == 0 && err == nil

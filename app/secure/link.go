@@ -57,6 +57,9 @@ func (l Link) Fragment() string {
 	return string(linkVersion) + letters.EncodeToString(append(body, checksum(body)...))
 }
 
+// LinkMark returns the start of the fragment of every link to this host: the version, and the letters that only the key decides.
+func (k PublicKey) LinkMark() string { return Link{Host: k}.Fragment()[:1+keySize*8/5] }
+
 // ParseLink finds a link in text as people paste it: wrapped, quoted, in brackets, among other
 // words, in another letter case or with its # escaped.
 func ParseLink(text string) (Link, error) {

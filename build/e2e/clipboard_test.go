@@ -149,6 +149,20 @@ func TestAClipboardManagersEchoIsNoSecondCopy(t *testing.T) {
 	}
 }
 
+func TestALinkCopiedForSomebodyElseStaysOnTheHost(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.countCopies()
+	v.controls(c, image.Pt(50, 50))
+	c.Copy(textTarget, "first")
+	waitClipboard(t, v.Display, "first")
+	c.Copy(textTarget, "Keep this: "+c.command("link", "create", "--control", "--unattended"))
+	rig.Never(t, time.Second, "the link at the viewer", func() bool { return v.copies() != "first" })
+	c.Copy(textTarget, "next")
+	waitClipboard(t, v.Display, "next")
+}
+
 func TestOneViewersClipboardNeverReachesAnother(t *testing.T) {
 	t.Parallel()
 	c := share(t, "--control", "--unattended")

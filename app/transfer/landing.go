@@ -153,7 +153,8 @@ func claim(folder, name string, create func(path string) error) (path string, er
 func (l *landing) dropPart() {
 	if l.part != nil {
 		_ = l.part.Close()
-		_ = l.root.Remove(l.partName) // One that stays is hidden, and a later start removes it.
+		// The name is ours, so it needs no Root, whose way of removing Wine lacks. A part that stays goes at a later start.
+		_ = os.Remove(filepath.Join(l.root.Name(), l.partName))
 		l.part, l.offset = nil, 0
 	}
 }

@@ -70,12 +70,11 @@ func (d *duplicator) Grab() (Update, error) {
 	for _, f := range d.feeds {
 		if err := d.take(f); err != nil {
 			// Access is lost at each change of mode or desktop. A shot bridges the gap, or says what is in the way.
-			partial := slices.Clone(d.update.Damage)
 			d.release()
 			d.putOff()
 			d.resume()
 			update, err := d.poll()
-			update.Damage = append(update.Damage, partial...)
+			update.Damage = append(update.Damage[:0], update.Screen.Rect) // other outputs may have been painted already
 			return update, err
 		}
 	}

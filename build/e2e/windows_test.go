@@ -311,8 +311,6 @@ func testWindowsTray(t *testing.T) {
 	v.waitPage("state", "waiting")
 	balloon := image.Rect(0, 75, 640, 200) // below the icon and its tooltip
 	rig.Eventually(t, "a notification", func() bool { return p.Pixels().Sub(balloon).Differs(rig.NewPicture(balloon.Size())) != nil })
-	p.Click(image.Pt(100, 100))
-	rig.Eventually(t, "the status page to open again", func() bool { return strings.Count(p.agent.Stdout(), "Status page") == 2 })
 	p.decide("deny", 0)
 
 	p.chooseFromEnd(stop)

@@ -250,7 +250,7 @@ func testWindowsComforts(t *testing.T) {
 
 	p.receives(v)
 
-	v.press("sound")
+	v.toggleSound()
 	v.WaitText("no sound output to record")
 }
 

@@ -41,7 +41,7 @@ func Append(dst []byte, m *frame.Image, quality int) ([]byte, error) {
 		var out *C.uchar
 		var size C.ulong
 		status := C.tjCompress2(handle, pixels(m), C.int(m.Rect.Dx()), C.int(m.Stride*4), C.int(m.Rect.Dy()), C.TJPF_BGRX,
-			&out, &size, C.TJSAMP_420, C.int(quality), C.TJFLAG_ACCURATEDCT) //nolint:gocritic // about code that cgo writes
+			&out, &size, C.TJSAMP_420, C.int(quality), C.TJFLAG_ACCURATEDCT)
 		defer C.tjFree(out)
 		if status == 0 {
 			dst = append(dst, unsafe.Slice((*byte)(out), size)...)

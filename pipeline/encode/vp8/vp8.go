@@ -106,7 +106,7 @@ func (e *Encoder) Encode(m *frame.Image, quantizer int) (data []byte, key bool, 
 	}
 	var out unsafe.Pointer
 	var size C.size_t
-	if code := C.compress(e.c, (*C.uchar)(&e.planes[0]), C.int(quantizer), C.longlong(e.count), &out, &size); code != C.VPX_CODEC_OK { //nolint:gocritic // about code that cgo writes
+	if code := C.compress(e.c, (*C.uchar)(&e.planes[0]), C.int(quantizer), C.longlong(e.count), &out, &size); code != C.VPX_CODEC_OK {
 		return nil, false, failure(code)
 	}
 	e.count++
@@ -115,6 +115,6 @@ func (e *Encoder) Encode(m *frame.Image, quantizer int) (data []byte, key bool, 
 
 // Close frees the encoder.
 func (e *Encoder) Close() {
-	C.vpx_codec_destroy(&e.c.codec) //nolint:gocritic // about code that cgo writes
+	C.vpx_codec_destroy(&e.c.codec)
 	C.free(unsafe.Pointer(e.c))
 }

@@ -21,7 +21,7 @@ type serveCommand struct {
 }
 
 func (serveCommand) Help() string {
-	return "The flags hold for this run only. The link is the same at each start with the same flags, and works at no other time."
+	return "The flags hold for this run only. The link is the same at each start with the same --control and --unattended, and works at no other time."
 }
 
 func (c serveCommand) Run(ctx context.Context, folder config.Folder) error {

@@ -22,6 +22,8 @@ const (
 	resumeTime  = 10 * time.Minute
 	maxUnderWay = 32
 	maxEnded    = 10
+	// maxChores is how far Run may fall behind. An ended transfer holds a descriptor until Run gets to it.
+	maxChores = 256
 )
 
 // State is how far a transfer is.
@@ -161,7 +163,7 @@ func (s *Store) attach(d *Desk, id string, fresh Transfer) (*transfer, error) {
 	switch {
 	case !s.desks[d]:
 		return nil, errClosed
-	case t == nil && s.count(true) >= maxUnderWay:
+	case t == nil && (s.count(true) >= maxUnderWay || len(s.chores) >= maxChores):
 		return nil, Busy
 	case t == nil:
 		s.last++

@@ -283,3 +283,19 @@ func TestEndlessFoldersEndTheirTransferBeforeTheyFillTheMemory(t *testing.T) {
 		t.Errorf("%d MB of names are held", count*size/1_000_000)
 	})
 }
+
+func TestAFloodOfTransfersCannotOutrunTheTidyingUp(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.OnEvent = func(Transfer) { time.Sleep(time.Millisecond) }
+		const flood = 1000
+		taken := 0
+		for taken < flood && f.begin(strconv.Itoa(taken), 0, 0).Fault != Busy {
+			taken++
+		}
+		if taken == flood {
+			t.Errorf("%d ended transfers each hold their folder open", taken)
+		}
+		time.Sleep(time.Minute)
+		f.send("later", []string{"x"})
+	})
+}

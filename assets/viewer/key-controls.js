@@ -1,5 +1,6 @@
 // The controls for keys that the user's own keyboard cannot send: the Keys menu, and the row above a phone's keyboard.
 import { MODIFIERS } from './keymap.js';
+import { toast } from './notice.js';
 import { element, hasWords, isPressed, newButton, setPressed, words } from './page.js';
 import { field, takeKeyboard } from './typing.js';
 
@@ -26,6 +27,15 @@ export function setUpKeyControls(keyboard) {
     const names = chord.split(' ');
     return newButton(names.map(label).join('+'), () => keyboard.tap(keyNamed(names[names.length - 1]), names.slice(0, -1)));
   }));
+
+  // Ctrl+W erases a word in a terminal, but outside full screen the browser takes it and closes this tab.
+  // The page never sees the W; all it can do is have the browser ask first.
+  addEventListener('beforeunload', (event) => {
+    if (!keyboard.inShortcut) return;
+    event.preventDefault();
+    keyboard.letGo();
+    toast(words('keys.kept'), { label: words('keys.kept.send'), act: () => keyboard.tap(keyNamed('w'), ['Control']) });
+  });
 
   const physical = element('physical');
   physical.onclick = () => {

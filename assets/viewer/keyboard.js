@@ -46,6 +46,11 @@ export class Keyboard extends EventTarget {
     if (!live) this.#down.clear();
   }
 
+  /** Whether the user is in the middle of a shortcut: Ctrl, or a Mac's Cmd, is down on the host. */
+  get inShortcut() {
+    return this.#keysHolding('Control').length > 0;
+  }
+
   /** Releases all keys and buttons. */
   letGo() {
     this.#down.clear();

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"image"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -121,7 +122,13 @@ func TestEachEndingLeavesNoKeyDown(t *testing.T) {
 		wire    *rig.Proxy
 	}
 	for name, end := range map[string]func(scene){
-		"page left":        func(s scene) { s.visitor.Do(chromedp.Navigate("about:blank")) },
+		"page left": func(s scene) {
+			// With Ctrl down the browser would ask before leaving.
+			s.visitor.Display.Key(rig.KeyShift, true)
+			s.visitor.Display.Key(rig.KeyControl, false)
+			rig.Eventually(s.visitor.t, "Shift alone to be down", func() bool { return slices.Equal(s.KeysDown(), []byte{rig.KeyShift}) })
+			s.visitor.Do(chromedp.Navigate("about:blank"))
+		},
 		"page loses focus": func(s scene) { s.visitor.Display.OpenWindow(image.Rect(0, 0, 10, 10)) },
 		"browser killed":   func(s scene) { s.visitor.Close() },
 		"link cut":         func(s scene) { s.wire.Refuse(true); s.wire.Cut() },

@@ -298,3 +298,24 @@ func TestFullScreenTakesTheKeysThatBrowsersKeepAndTheToolbarIsWithinReach(t *tes
 	p.clickOn("document.getElementById('handle')")
 	p.WaitFor("document.getElementById('bar').checkVisibility()")
 }
+
+func TestCtrlWOutOfHabitDoesNotCloseTheSession(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.controls(c, image.Pt(20, 20))
+	v.Display.Key(rig.KeyControl, true)
+	rig.Eventually(t, "Ctrl to be down on the host", func() bool { return c.KeysDown() != nil })
+	// This event is all that a page learns of Ctrl+W.
+	if rig.Eval[bool](v.Browser, `dispatchEvent(new Event('beforeunload', {cancelable: true}))`) {
+		t.Error("the page would close without asking")
+	}
+	c.waitAllReleased()
+	v.Display.Key(rig.KeyControl, false)
+	p := &typist{visitor: v, terminal: c.OpenTerminal()}
+	rig.Eval[any](v.Browser, `document.querySelector('#toast button').click() ?? null`)
+	p.expect("\x17")
+	if !rig.Eval[bool](v.Browser, `dispatchEvent(new Event('beforeunload', {cancelable: true}))`) {
+		t.Error("the page asks though no key is down")
+	}
+}

@@ -42,6 +42,7 @@ linters:
     govet:
       enable: [nilness, unusedwrite]
     nolintlint:
+      allow-unused: true # from a warm cache it calls needed directives unused
       require-explanation: true
       require-specific: true
   exclusions:

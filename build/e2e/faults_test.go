@@ -210,11 +210,12 @@ func (c *course) moveFile(seed int) (check func(mayBeLost bool)) {
 		c.visitor.WaitFor(`!document.querySelector('#transfers progress')`)
 		rig.EventuallyNil(c.t, func() error {
 			got := contents(folder)
-			if mayBeLost {
+			switch {
+			case mayBeLost:
 				maps.DeleteFunc(got, func(name, sum string) bool { return sum == want || strings.HasPrefix(name, ".") })
-			} else if got[name] == want {
+			case got[name] == want:
 				delete(got, name)
-			} else {
+			default:
 				return fmt.Errorf("%s has not arrived: the folder holds %v, and the agent has %+v", name, got, c.files().Transfers)
 			}
 			if len(got) > 0 {

@@ -125,3 +125,10 @@ func TestOnScreenKeyboardTypesAndLatchesModifiers(t *testing.T) {
 		t.Errorf("keys %v are still down", down)
 	}
 }
+
+func TestTheIndicatorsWordsFitBesideEveryButtonOnASmallPhone(t *testing.T) {
+	v, _ := onPhone(t)
+	v.devtools("Emulation.setDeviceMetricsOverride", fields{"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": true})
+	v.WaitFor(`innerWidth === 360 && [...document.querySelectorAll('nav button')].every(b => b.checkVisibility())`)
+	v.WaitFor(`(e => e.scrollWidth <= e.clientWidth)(document.getElementById('indicator'))`)
+}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/jfreymuth/pulse/proto"
 
+	"porthole/app/messages"
 	"porthole/pipeline/wake"
 )
 
@@ -43,7 +44,7 @@ type pulse struct {
 func Record(ctx context.Context, deliver func(samples []int16)) error {
 	conn, err := dialPulse(ctx)
 	if err != nil {
-		return fmt.Errorf("no PulseAudio or PipeWire sound server answers: %w", err)
+		return messages.Error("cause.sound", "cause", err)
 	}
 	p := &pulse{Conn: conn, changed: make(chan struct{}, 1), lost: make(chan struct{})}
 	p.Callback = p.handler(deliver)

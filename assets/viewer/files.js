@@ -78,6 +78,7 @@ export class Files {
   permit(permitted) {
     this.#permitted = permitted;
     element('files').hidden = !permitted && !element('transfers').childElementCount;
+    if (element('files').hidden) element('files-panel').hidePopover();
     element('senders').hidden = !permitted;
     if (!permitted) this.onOffers([]);
   }

@@ -220,3 +220,15 @@ func TestTheOwnerOffersFilesFromTheStatusPage(t *testing.T) {
 	viewer.WaitFor(`!document.querySelector("#offers li")`)
 	waitContents(t, filepath.Join(page.app.folder(), "offered"), map[string]string{})
 }
+
+func TestAnEmptyFilesPanelClosesWithTheSession(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	page := rig.StartBrowser(t)
+	page.Open(c.link)
+	page.WaitText("In control")
+	rig.Eval[any](page, `document.getElementById('files').click() ?? null`)
+	page.WaitText("To fetch a file")
+	c.command("stop")
+	page.WaitFor(`!document.querySelector(':popover-open')`)
+}

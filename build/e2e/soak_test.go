@@ -124,7 +124,10 @@ func (s *soak) animate(draw func(n int)) {
 func (s *soak) exchange() {
 	text := strings.Repeat(fmt.Sprintln("round", s.round), 5000)
 	s.Copy(textTarget, text)
-	waitClipboard(s.t, s.visitor.Display, text)
+	rig.Eventually(s.t, "the copy", func() bool {
+		s.visitor.Display.Tap(rig.KeyA) // A browser writes the clipboard only soon after a key or a click.
+		return s.visitor.Display.Paste(textTarget) == text
+	})
 
 	source := rig.TempDir(s.t)
 	drop(s.visitor.Browser, makeFile(s.t, filepath.Join(source, "file"), 2<<20+int64(s.round)))

@@ -49,7 +49,7 @@ onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: o
       meter.run(order.on);
       break;
     default:
-      carrier.obey(order).catch(reportError);
+      carrier.obey(order);
   }
 };
 

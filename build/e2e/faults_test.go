@@ -258,3 +258,18 @@ func TestSessionOutlivesTheKillingOfThePanelAndTheSoundServer(t *testing.T) {
 	waitForTone(t, heard)
 	rig.Eventually(t, "the icon in the new panel", func() bool { return len(bus.TrayItems()) == 1 })
 }
+
+// A browser never tries again for a module that it failed to fetch, so the viewer must load none late.
+func TestFirstTransferOfAPageOutlivesALinkThatFailsAsItBegins(t *testing.T) {
+	t.Parallel()
+	c, mine := share(t, "--control", "--unattended"), rig.TempDir(t)
+	wire := rig.StartProxy(t, c.address())
+	v := visit(t, wire.Via(c.link))
+	v.waitPage("input", "live")
+	wire.Stall()
+	drop(v.Browser, makeFile(t, filepath.Join(mine, "file"), 1000))
+	waitTransfer(v.Browser, "moving")
+	wire.Cut()
+	wire.Resume()
+	waitContents(t, c.inbox(), contents(mine))
+}

@@ -2,6 +2,7 @@
 import { Kind } from '../records.js';
 import { Paster } from './paster.js';
 import { Lane, Parcels } from './parcels.js';
+import { Transfers } from './transfers.js';
 
 /** @typedef {import('../records.js').Report} Report */
 
@@ -15,7 +16,6 @@ export class Carrier {
   #paster;
   /** The host's number for the present permission for files, or 0. */
   #desk = 0;
-  /** @type {import('./transfers.js').Transfers | undefined} Loaded when first needed, so as not to delay the first picture. */
   #transfers;
 
   /**
@@ -27,6 +27,7 @@ export class Carrier {
     this.#report = report;
     this.#parcels = new Parcels(send);
     this.#paster = new Paster(send, report);
+    this.#transfers = new Transfers(send, report);
   }
 
   /** @param {Uint8Array} record From the page. It waits for a paste that came before it. */
@@ -35,14 +36,9 @@ export class Carrier {
   }
 
   /** @param {import('../records.js').CarryOrder} order */
-  async obey(order) {
+  obey(order) {
     if (order.type === 'expect-paste') return this.#paster.expect();
     if (order.type === 'paste') return this.#paster.paste(order.content, order.refused);
-    const { Transfers } = await import('./transfers.js');
-    if (!this.#transfers) {
-      this.#transfers = new Transfers(this.#send, this.#report);
-      this.#transfers.connect(this.#desk ? this.#parcels : undefined);
-    }
     this.#transfers.obey(order);
   }
 
@@ -52,7 +48,7 @@ export class Carrier {
     if (files === this.#desk) return;
     this.#desk = files;
     this.#parcels.drop(Lane.files);
-    this.#transfers?.connect(files ? this.#parcels : undefined);
+    this.#transfers.connect(files ? this.#parcels : undefined);
   }
 
   onDown() {
@@ -71,7 +67,7 @@ export class Carrier {
       case Kind.piece: {
         const { paced, lane, parcel } = this.#parcels.onPiece(body);
         if (parcel && lane === Lane.clipboard) this.#paster.onCopy(parcel);
-        else if (parcel) this.#transfers?.onBlock(parcel);
+        else if (parcel) this.#transfers.onBlock(parcel);
         return paced;
       }
       case Kind.receipt:
@@ -81,7 +77,7 @@ export class Carrier {
         this.#report({ type: 'offers', offers: JSON.parse(decoder.decode(body)) });
         break;
       case Kind.fileAnswer:
-        this.#transfers?.onAnswer(JSON.parse(decoder.decode(body)));
+        this.#transfers.onAnswer(JSON.parse(decoder.decode(body)));
         break;
       case Kind.sound:
         this.#report({ type: 'sound', packet: body });

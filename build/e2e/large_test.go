@@ -52,9 +52,12 @@ func TestEveryViewerOfALargeScreenGetsItExactly(t *testing.T) {
 		start, cpu := time.Now(), c.agent.CPU()
 		act()
 		want := checksum(c.Pixels())
-		for _, tab := range tabs {
+		for i, tab := range tabs {
 			tab.WaitFor(`document.body.dataset.state === 'connected'`)
-			rig.Eventually(t, "the exact picture", func() bool { return rig.Eval[string](tab, canvasChecksum) == want })
+			// All the tabs decode and draw on the agent's own processors.
+			if !rig.Within(5*rig.Patience, func() bool { return rig.Eval[string](tab, canvasChecksum) == want }) {
+				t.Fatalf("%s: tab %d does not show the exact picture; the status is %+v", step, i, c.status())
+			}
 		}
 		t.Logf("%s: checked after %v; the agent took %v of CPU and holds %d MB", step,
 			time.Since(start).Round(time.Second/10), (c.agent.CPU() - cpu).Round(time.Second/100), c.agent.Resident()/1e6)

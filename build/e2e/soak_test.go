@@ -67,14 +67,19 @@ func TestSoakLeavesNothingBehind(t *testing.T) {
 }
 
 func (s *soak) vitals() vitals {
-	heap := float64(s.visitor.Heap()) / 1e6
-	return append(s.computer.vitals(), vital{"viewer's heap MB", heap, heap / 10})
+	// The text coder's dictionary is bounded, but slower to fill than the soak is to warm up. Go holds twice its live heap.
+	const dictionary = 13
+	all, heap := s.computer.vitals(), float64(s.visitor.Heap())/1e6
+	for i, v := range all {
+		all[i].slack += map[string]float64{"Go heap MB": dictionary, "resident MB": 2 * dictionary}[v.name]
+	}
+	return append(all, vital{"viewer's heap MB", heap, heap / 10})
 }
 
 func (s *soak) playRound() {
 	s.round++
 	size := s.Pixels().Size
-	page := unseenPage(image.Pt(size.X, size.Y+s.frames*20), uint64(s.round))
+	page := markedPage(image.Pt(size.X, size.Y+s.frames*20), uint64(s.round))
 	s.animate(func(n int) { s.Paint(image.Point{}, page.Sub(image.Rectangle{Max: size}.Add(image.Pt(0, n*20)))) })
 
 	window := page.Sub(image.Rect(0, 0, 500, 300))
@@ -135,19 +140,6 @@ func (s *soak) exchange() {
 	for _, folder := range []string{source, s.inbox()} {
 		rig.Check(s.t, "tidying up", os.Remove(filepath.Join(folder, "file")))
 	}
-}
-
-// unseenPage gives each mark an ink of its own, so that the text coder's dictionary reaches its bound while the soak warms up.
-func unseenPage(size image.Point, seed uint64) rig.Picture {
-	random, p := rand.New(rand.NewPCG(seed, 3)), rig.NewPicture(size)
-	p.Fill(p.Bounds(), color.White)
-	for y := 0; y < size.Y; y += 20 {
-		for x := 0; x < size.X; x += 4 {
-			ink := color.RGBA{R: byte(random.IntN(128)), G: byte(random.IntN(128)), B: byte(random.IntN(128)), A: 255}
-			p.Fill(image.Rect(x, y, x+2, y+14), ink)
-		}
-	}
-	return p
 }
 
 // photograph has what a camera's pictures have: smooth shapes, and a little grain.

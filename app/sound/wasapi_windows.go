@@ -35,7 +35,7 @@ func Record(ctx context.Context, deliver func(samples []int16)) error {
 	return err
 }
 
-// recordDefault records until ctx ends or the default output is another.
+// recordDefault records until ctx ends, or the default output has to be opened anew.
 func recordDefault(ctx context.Context, event windows.Handle, deliver func(samples []int16)) error {
 	l := new(C.loopback)
 	defer C.loopback_close(l)
@@ -43,12 +43,14 @@ func recordDefault(ctx context.Context, event windows.Handle, deliver func(sampl
 		return fmt.Errorf("there is no sound output to record (error 0x%08X)", uint32(result))
 	}
 	for looked := time.Now(); ctx.Err() == nil; {
-		if time.Since(looked) >= lookEvery {
+		if l.frames == 0 && time.Since(looked) >= lookEvery { // a packet that is held for long can cost samples
 			if looked = time.Now(); C.loopback_is_default(l) == 0 {
 				return nil
 			}
 		}
 		switch result := C.loopback_next(l); {
+		case C.loopback_invalidated(result) != 0:
+			return nil
 		case result < 0:
 			return fmt.Errorf("the sound output has gone (error 0x%08X)", uint32(result))
 		case l.frames == 0:

@@ -56,7 +56,11 @@ static HRESULT loopback_next(loopback *l) {
 	return FAILED(result) ? result : IAudioCaptureClient_GetBuffer(l->capture, &l->samples, &l->frames, &l->flags, NULL, NULL);
 }
 
+// loopback_invalidated is true of the result that says the output was unplugged, or given another format.
+static int loopback_invalidated(HRESULT result) { return result == AUDCLNT_E_DEVICE_INVALIDATED; }
+
 static void loopback_close(loopback *l) {
+	if (l->frames) IAudioCaptureClient_ReleaseBuffer(l->capture, l->frames);
 	if (l->client) IAudioClient_Stop(l->client);
 	if (l->capture) IAudioCaptureClient_Release(l->capture);
 	if (l->client) IAudioClient_Release(l->client);

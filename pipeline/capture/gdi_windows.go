@@ -17,7 +17,7 @@ func Open() (Source, error) {
 // gdi is the camera on Windows.
 type gdi struct{ screenshots }
 
-func (gdi) displays() ([]image.Rectangle, error) { return win32.Monitors(), win32.SecureDesktop() }
+func (gdi) displays() ([]image.Rectangle, error) { return win32.Monitors(), win32.Locked() }
 
 func (gdi) glance() (input, shape uint64) { return uint64(win32.LastInput()), uint64(win32.Cursor()) }
 

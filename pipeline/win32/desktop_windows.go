@@ -22,6 +22,8 @@ var (
 	getLastInputInfo         = User32.NewProc("GetLastInputInfo")
 	enumDisplayMonitors      = User32.NewProc("EnumDisplayMonitors")
 	getCursorInfo            = User32.NewProc("GetCursorInfo")
+
+	querySession = windows.NewLazySystemDLL("wtsapi32.dll").NewProc("WTSQuerySessionInformationW")
 )
 
 // ErrSecureDesktop and ErrElevated are worded for the viewer, who is shown them.
@@ -44,6 +46,24 @@ func SecureDesktop() error {
 		return ErrSecureDesktop
 	}
 	return nil
+}
+
+// Locked is SecureDesktop, but also knows the lock screen's first page, which is drawn on the ordinary desktop.
+// It asks a service, which is too slow to do for each input event.
+func Locked() error {
+	const thisServer, thisSession, sessionInfoEx, stateLocked = 0, 0xffffffff, 25, 0
+	var info *struct { // the start of WTSINFOEXW, whose union is aligned to 8 bytes
+		level, _    uint32
+		_, _, state uint32
+	}
+	var size uint32
+	if ok, _, _ := querySession.Call(thisServer, thisSession, sessionInfoEx, uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&size))); uint32(ok) != 0 {
+		defer windows.WTSFreeMemory(uintptr(unsafe.Pointer(info)))
+		if uintptr(size) >= unsafe.Sizeof(*info) && info.level == 1 && info.state == stateLocked {
+			return ErrSecureDesktop
+		}
+	}
+	return SecureDesktop()
 }
 
 // Elevated returns ErrElevated if Windows would discard our input to a window, which it does without a word.

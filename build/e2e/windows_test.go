@@ -170,10 +170,10 @@ func testWindowsControl(t *testing.T) {
 	v.Display.Tap(31)
 	p.expectText("Hi")
 
-	v.Display.Key(rig.KeyControl, true)
-	p.expect("down 11 01d")
+	v.Display.Key(rig.KeyShift, true) // with Ctrl down the browser would ask before leaving
+	p.expect("down 10 02a")
 	v.Open("about:blank")
-	p.expect("up 11 01d")
+	p.expect("up 10 02a")
 }
 
 func testWindowsOwner(t *testing.T) {

@@ -37,7 +37,6 @@ func TestFilmOnASlowLinkKeepsItsColoursAndEndsExact(t *testing.T) {
 		"Chromium": func(t testing.TB, link string) (*rig.Display, image.Rectangle) {
 			v := visit(t, link)
 			v.waitPage("state", "connected")
-			rig.Eventually(t, "the picture", func() bool { return v.area().Dx() == 640 })
 			return v.Display, v.area()
 		},
 	} {

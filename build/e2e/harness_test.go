@@ -173,9 +173,10 @@ func (v *visitor) waitPage(key, value string) {
 	})
 }
 
-// area is where the host's screen is on the visitor's display.
+// area is where the host's screen is on the visitor's display. It waits for the first picture, which may come after input is live.
 func (v *visitor) area() image.Rectangle {
 	v.t.Helper()
+	v.WaitFor(`document.getElementById('screen')?.hidden === false`)
 	edges := rig.Eval[[4]int](v.Browser, `(r => [r.left, r.top, r.right, r.bottom].map(Math.round))(
 		document.getElementById('screen')?.getBoundingClientRect() ?? new DOMRect())`)
 	return image.Rect(edges[0], edges[1], edges[2], edges[3]).Intersect(v.Display.Pixels().Bounds())

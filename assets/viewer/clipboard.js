@@ -36,13 +36,15 @@ export class SharedClipboard {
     addEventListener('blur', mayHaveCopied);
     navigator.clipboard?.addEventListener('clipboardchange', mayHaveCopied);
     for (const type of ['keyup', 'pointerup']) addEventListener(type, () => this.#unwritten && this.#write(this.#unwritten));
-    element('paste').onclick = () => this.#pasteByButton().catch(() => toast(words('clipboard.refused')));
+    const refused = () => toast(words('clipboard.refused'));
+    element('paste').onclick = () => this.#pasteByButton({ code: 'KeyV', char: 'v' }, 'Control').catch(refused);
+    element('paste-terminal').onclick = () => this.#pasteByButton({ code: 'Insert' }, 'Shift').catch(refused);
   }
 
   /** @param {boolean} permitted */
   permit(permitted) {
     this.#permitted = permitted;
-    element('paste').hidden = !permitted;
+    element('paste').hidden = element('paste-terminal').hidden = !permitted;
   }
 
   /**
@@ -79,14 +81,18 @@ export class SharedClipboard {
     this.#tell({ type: 'paste', content: tooLarge ? undefined : content, refused: tooLarge });
   }
 
-  /** For phones, which have no keys to paste with. */
-  async #pasteByButton() {
+  /**
+   * For phones, which have no keys to paste with.
+   * @param {import('./records.js').Key} key With the modifier, what pastes on the host.
+   * @param {string} modifier
+   */
+  async #pasteByButton(key, modifier) {
     const [item] = await navigator.clipboard.read();
     const type = ['text/plain', 'image/png'].find((wanted) => item?.types.includes(wanted));
     const blob = type ? await item.getType(type) : undefined;
     const content = type === 'text/plain' ? await blob?.text() : blob;
     this.#tell({ type: 'expect-paste' });
-    this.#keyboard.tap({ code: 'KeyV', char: 'v' }, ['Control']);
+    this.#keyboard.tap(key, [modifier]);
     this.#paste(content);
   }
 

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
+
 	"porthole/build/rig"
 )
 
@@ -250,4 +252,21 @@ func TestShiftInsertPastesIntoATerminalButLeavesTheHostsSelectionAlone(t *testin
 	})
 	v.Display.Tap(rig.KeyShift, keyInsert)
 	p.expect("selected")
+}
+
+func TestTheKeysMenuPastesIntoProgramsAndTerminals(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.controls(c, image.Pt(20, 20))
+	rig.Call(v.Browser, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: "granted"})
+	v.Display.Copy(textTarget, "a note")
+	v.choose("keys", "Paste from this device")
+	rig.Eventually(t, "V on the host", func() bool { return c.pasteKeys() == 1 })
+	waitClipboard(t, c.Display, "a note")
+
+	p := &typist{visitor: v, terminal: c.OpenTerminal()}
+	v.Display.Copy(textTarget, "ls 你好")
+	v.choose("keys", "Paste into a terminal")
+	p.expect("ls 你好")
 }

@@ -61,6 +61,14 @@ export function toast(text, choice) {
     choice.act();
   })] : [];
   element('toast').replaceChildren(...text ? [text, ...buttons] : []);
-  clearTimeout(toastTimer);
-  if (text) toastTimer = setTimeout(() => toast(''), TOAST_MS);
+  timeToast();
 }
+
+/** A choice waits for a user who is in another tab or window. */
+function timeToast() {
+  clearTimeout(toastTimer);
+  const waits = element('toast').childElementCount && !document.hasFocus();
+  if (element('toast').hasChildNodes() && !waits) toastTimer = setTimeout(() => toast(''), TOAST_MS);
+}
+
+addEventListener('focus', timeToast);

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 
 	"porthole/build/rig"
 )
@@ -269,4 +271,22 @@ func TestTheKeysMenuPastesIntoProgramsAndTerminals(t *testing.T) {
 	v.Display.Copy(textTarget, "ls 你好")
 	v.choose("keys", "Paste into a terminal")
 	p.expect("ls 你好")
+}
+
+func TestCopyItHereWaitsForAUserWhoIsInAnotherWindow(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.controls(c, image.Pt(20, 20))
+	other := v.NewTab()
+	rig.Call(other, page.BringToFront, cdp.Empty{})
+	v.WaitFor("!document.hasFocus()")
+	c.Copy(textTarget, "copied meanwhile")
+	v.WaitText("Copy it here")
+	rig.Never(t, 10*time.Second, "the offer to go unseen", func() bool { return !strings.Contains(v.Text(), "Copy it here") })
+
+	other.Close()
+	v.WaitFor("document.hasFocus()")
+	v.clickOn("document.querySelector('#toast button')")
+	waitClipboard(t, v.Display, "copied meanwhile")
 }

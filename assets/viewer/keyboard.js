@@ -7,6 +7,8 @@ import { Kind, keyDown, keyUp, text } from './records.js';
 
 /** The keyCode of a key that an input method has taken. Safari marks the one that ends a composition in no other way. */
 const TAKEN_BY_IME = 229;
+/** A window switcher that opens after its modifier is already up stays open, and swallows the next key. */
+const SWITCHER_MS = 200;
 
 /** Fires 'unlatch' when a key or click has used up the latched modifiers. */
 export class Keyboard extends EventTarget {
@@ -19,7 +21,10 @@ export class Keyboard extends EventTarget {
   #blurred = false;
   /** @type {Map<string, string>} The code sent for each of the user's keys that is down. */
   #down = new Map();
-  #send;
+  /** @type {string[]} The codes of modifiers that a chord still holds. */
+  #lingering = [];
+  #lingerTimer = 0;
+  #transmit;
   #system;
 
   /**
@@ -28,7 +33,7 @@ export class Keyboard extends EventTarget {
    */
   constructor(send, system) {
     super();
-    this.#send = send;
+    this.#transmit = send;
     this.#system = system;
     addEventListener('keydown', (event) => this.#onKeyDown(event));
     addEventListener('keyup', (event) => this.#onKeyUp(event));
@@ -38,6 +43,17 @@ export class Keyboard extends EventTarget {
     });
     for (const type of ['focus', 'pointerdown']) addEventListener(type, () => (this.#blurred = false));
     document.addEventListener('visibilitychange', () => this.letGo());
+  }
+
+  /** @type {import('./records.js').Send} */
+  #send = (record) => {
+    this.#endChord();
+    this.#transmit(record);
+  };
+
+  #endChord() {
+    clearTimeout(this.#lingerTimer);
+    for (const code of this.#lingering.splice(0)) this.#transmit(keyUp(code));
   }
 
   /** @param {boolean} live Whether the host takes input. When it stops, it has released everything. */
@@ -160,12 +176,16 @@ export class Keyboard extends EventTarget {
    * Does something with the latched modifiers, and any others, held around it.
    * @param {() => void} act
    * @param {string[]} [others]
+   * @param {boolean} [lingers] Whether they stay down a moment longer, or until the next key.
    */
-  chord(act, others = []) {
+  chord(act, others = [], lingers = false) {
+    this.#endChord();
     const codes = [...new Set([...this.latched, ...others])].map((modifier) => `${modifier}Left`);
     for (const code of codes) this.#send(keyDown({ code }));
     act();
-    for (const code of codes.reverse()) this.#send(keyUp(code));
+    this.#lingering = codes.reverse();
+    if (lingers) this.#lingerTimer = setTimeout(() => this.#endChord(), SWITCHER_MS);
+    else this.#endChord();
     this.unlatch();
   }
 
@@ -183,7 +203,7 @@ export class Keyboard extends EventTarget {
     this.chord(() => {
       this.#send(keyDown({ code, char: shifted ? char?.toUpperCase() : char }));
       this.#send(keyUp(code));
-    }, modifiers);
+    }, modifiers, code === 'Tab');
   }
 
   /** @param {string} typed Text that came with no key: from an input method, a dead key or a phone's keyboard. */

@@ -120,6 +120,33 @@ func TestShortcutsWorkUnderAnyLayoutAndPhysicalKeysIgnoreIt(t *testing.T) {
 	p.expect("q1")
 }
 
+func TestAltTabFromTheMenuHoldsAltForAMomentOrUntilTheNextKey(t *testing.T) {
+	t.Parallel()
+	const keyTab = 23
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.controls(c, image.Pt(20, 20))
+	altTab := func() {
+		t.Helper()
+		tabs := func() int {
+			return len(slices.DeleteFunc(c.window.Events(rig.KeyUp), func(e rig.Event) bool { return e.Code != keyTab }))
+		}
+		before := tabs()
+		v.choose("keys", "Alt+Tab")
+		rig.Eventually(t, "Tab on the host", func() bool { return tabs() > before })
+	}
+	altTab()
+	c.waitAllReleased()
+
+	v.withClockStopped()
+	altTab()
+	rig.Never(t, 100*time.Millisecond, "Alt to go up with Tab", func() bool { return !slices.Contains(c.KeysDown(), rig.KeyAlt) })
+	p := &typist{visitor: v, terminal: c.OpenTerminal()}
+	p.Display.Tap(rig.KeyA)
+	p.expect("a")
+	c.waitAllReleased()
+}
+
 // The DevTools protocol's bits for modifiers.
 const (
 	alt = 1 << iota

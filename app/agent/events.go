@@ -54,12 +54,8 @@ func (a *Agent) note(key string, pairs ...any) {
 }
 
 func (a *Agent) noteViewer(event string, v *viewer) {
-	text := messages.Say("event.viewer."+event, "viewer", v.name)
-	if v.id == 0 && len(a.events) > 0 && a.events[len(a.events)-1].Text == text {
-		return // One who is turned away keeps trying, and would push all else out of the log.
-	}
 	a.keep(record{
-		text:  text,
+		text:  messages.Say("event.viewer."+event, "viewer", v.name, "link", v.link.Name),
 		visit: &visitRecord{config.FormatVersion, now(), event, v.id, v.name, v.address, v.link.Name, v.controls},
 	})
 }

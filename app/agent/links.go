@@ -114,6 +114,7 @@ func (a *Agent) revokeLink(wanted string) error {
 // dropLink ends a link and its sessions. The links that Porthole made itself get a successor.
 func (a *Agent) dropLink(id string, reason session.Reason) {
 	a.dismissWhere(func(v *viewer) bool { return v.link.ID == id }, reason)
+	delete(a.pestering, id)
 	switch id {
 	case serveLinkID:
 		a.stored.ServeSecrets[a.Serve.flags()] = secure.NewSecret()

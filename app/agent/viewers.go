@@ -60,9 +60,11 @@ func (a *Agent) arrive(g guest, secret secure.Secret, address string) {
 	seat := a.seatOf(v)
 	switch {
 	case seat == nil && v.link.Used:
-		a.dismiss(v, session.Used)
+		a.turnAway(v, session.Used)
+	case seat == nil && a.pestering[v.link.ID].resting():
+		a.turnAway(v, session.TooOften)
 	case (seat == nil || seat.guest == nil) && a.present() >= a.Settings.MaxViewers:
-		a.dismiss(v, session.Full)
+		a.turnAway(v, session.Full)
 	case seat != nil:
 		a.reseat(seat, v)
 	default:
@@ -106,6 +108,7 @@ func (a *Agent) reseat(seat, newcomer *viewer) {
 // approve lets a viewer in. Its session starts in assignControl, which knows its permissions.
 func (a *Agent) approve(v *viewer) {
 	v.waiting, v.deadline = false, time.Time{}
+	delete(a.pestering, v.link.ID)
 	if v.link.SingleUse {
 		a.spend(v.link.ID)
 	}
@@ -119,6 +122,9 @@ func (a *Agent) depart(g guest) {
 	}
 	v := a.viewers[at]
 	a.noteViewer("left", v)
+	if v.waiting {
+		a.requestFailed(v.link.ID)
+	}
 	// A reload says goodbye too, and must not cost a single-use link's viewer their only way in.
 	done := g.Info().Left && !v.link.SingleUse
 	a.vacate(v)
@@ -143,6 +149,9 @@ func (a *Agent) vacate(v *viewer) {
 
 // dismiss ends a viewer's session and takes the seat away.
 func (a *Agent) dismiss(v *viewer, reason session.Reason) {
+	if v.waiting && (reason == session.Refused || reason == session.Unanswered) {
+		a.requestFailed(v.link.ID)
+	}
 	if v.guest != nil {
 		a.noteViewer(endingEvent(reason), v)
 		a.release(v, reason)
@@ -184,7 +193,7 @@ func (a *Agent) whyClosed() session.Reason {
 func endingEvent(reason session.Reason) string {
 	if event, ok := map[session.Reason]string{
 		session.Refused: "denied", session.Unanswered: "unanswered", session.Removed: "removed",
-		session.Used: "used", session.Full: "full",
+		session.Used: "used", session.Full: "full", session.TooOften: "too-often",
 	}[reason]; ok {
 		return event
 	}

@@ -29,6 +29,7 @@ type Reason string
 const (
 	Refused      Reason = "refused"    // the owner said no
 	Unanswered   Reason = "unanswered" // nobody approved in time
+	TooOften     Reason = "too-often"  // the link must rest before it asks again
 	Stopped      Reason = "stopped"    // emergency stop
 	Removed      Reason = "removed"    // the owner disconnected this viewer
 	Revoked      Reason = "revoked"

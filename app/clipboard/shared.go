@@ -47,6 +47,7 @@ type Shared struct {
 type write struct {
 	from    *Member
 	content Content
+	allowed func() bool
 	done    chan error
 }
 
@@ -98,18 +99,19 @@ func (m *Member) Acted() {
 	m.acted = time.Now()
 }
 
-// Paste puts the viewer's content on the desktop's clipboard.
-func (m *Member) Paste(ctx context.Context, content Content) error {
-	return m.shared.put(ctx, m, content)
+// Paste puts the viewer's content on the desktop's clipboard, unless allowed says no when its turn comes.
+// That may be seconds later, behind the reading of a slow program's copy.
+func (m *Member) Paste(ctx context.Context, content Content, allowed func() bool) error {
+	return m.shared.put(ctx, m, content, allowed)
 }
 
 // Copy puts the owner's own text on the desktop's clipboard. No member is told of it.
 func (s *Shared) Copy(ctx context.Context, text string) error {
-	return s.put(ctx, nil, Content{Text, []byte(text)})
+	return s.put(ctx, nil, Content{Text, []byte(text)}, func() bool { return true })
 }
 
-func (s *Shared) put(ctx context.Context, from *Member, content Content) error {
-	w := write{from, content, make(chan error, 1)}
+func (s *Shared) put(ctx context.Context, from *Member, content Content, allowed func() bool) error {
+	w := write{from, content, allowed, make(chan error, 1)}
 	for writes := s.writes; ; writes = nil {
 		select {
 		case writes <- w:
@@ -184,6 +186,9 @@ func (s *Shared) write(w write) error {
 		return err
 	}
 	content := plain(w.content)
+	if !w.allowed() {
+		return nil
+	}
 	s.pasted, s.paster = sha256.Sum256(content.Data), w.from
 	s.last, s.lastAt = s.pasted, time.Now()
 	return s.backend.Write(content)

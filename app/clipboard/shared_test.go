@@ -118,7 +118,7 @@ func TestAPasteGoesToNoViewer(t *testing.T) {
 		paster, pasterTold := d.join(t)
 		other, otherTold := d.join(t)
 		paster.Acted()
-		if err := paster.Paste(t.Context(), Content{Text, []byte("mine\r\n")}); err != nil {
+		if err := paster.Paste(t.Context(), Content{Text, []byte("mine\r\n")}, func() bool { return true }); err != nil {
 			t.Fatal(err)
 		}
 		d.copy("mine\n")

@@ -9,7 +9,7 @@ import (
 )
 
 // Hand is one viewer's use of the Gate. It does nothing until allowed.
-// Only Allow may be called concurrently with other methods.
+// Only Allow and Live may be called concurrently with other methods.
 type Hand struct {
 	gate    *Gate
 	allowed atomic.Bool
@@ -24,6 +24,9 @@ func (g *Gate) NewHand() *Hand { return &Hand{gate: g, keys: map[string]hostKey{
 
 // Allow gives or takes the viewer's permission, at once, even in the middle of a text.
 func (h *Hand) Allow(control bool) { h.allowed.Store(control) }
+
+// Live reports whether this viewer's input gets through now.
+func (h *Hand) Live() bool { return h.allowed.Load() && h.gate.Live() }
 
 func (h *Hand) act(call func(injector) error) bool {
 	return h.allowed.Load() && h.gate.use(false, func(in injector) error {

@@ -17,6 +17,9 @@ import (
 // copyTooLarge stands in the place of a clipboard.Format, with no content.
 const copyTooLarge = 0xff
 
+// listenEvery is how often a viewer can begin to listen, which may open the recorder.
+const listenEvery = time.Second
+
 // extras is what a session's goroutines share for the clipboard, files and sound. The sender joins and leaves each
 // as permissions change. Since the sender may be stuck, the others also check the permission for every record.
 type extras struct {
@@ -54,7 +57,7 @@ func (s *Session) receivePiece(flags byte, piece []byte) error {
 
 	lane := flags & pieceLane
 	if granted, _ := s.granted(); lane == laneClipboard && !granted.Clipboard || lane == laneFiles && !granted.Files {
-		s.incoming[lane] = nil
+		s.incoming[lane] = arriving{}
 		return nil
 	}
 	parcel, err := s.incoming.add(flags, piece)
@@ -75,9 +78,13 @@ func (s *Session) paste(content clipboard.Content) {
 	case <-s.pastes:
 	case <-s.ending.Done():
 	}
-	member := s.member.Load()
-	if granted, _ := s.granted(); member != nil && granted.Clipboard {
-		if err := member.Paste(s.ending, content); err != nil && s.ending.Err() == nil {
+	// A paste is input: what holds back the viewer's keys keeps it off the owner's clipboard too.
+	allowed := func() bool {
+		granted, _ := s.granted()
+		return granted.Clipboard && s.hand.Live()
+	}
+	if member := s.member.Load(); member != nil {
+		if err := member.Paste(s.ending, content, allowed); err != nil && s.ending.Err() == nil {
 			s.Log.Warn("cannot put a viewer's paste on the clipboard", "error", err)
 		}
 	}
@@ -98,6 +105,7 @@ type extrasSent struct {
 	earned     int // bytes that parcels may send ahead of the picture
 	deskNumber int
 	listener   *sound.Listener
+	listenedAt time.Time // when it last began to
 	soundFault string
 }
 
@@ -122,7 +130,9 @@ func (w *sender) follow(granted Permissions, now *state) {
 		w.onOffers()
 	}
 	switch listens := granted.Sound && w.wantsSound.Load(); {
-	case listens && w.listener == nil:
+	case listens && w.listener == nil && time.Since(w.listenedAt) >= listenEvery:
+		w.listenedAt = time.Now()
+		time.AfterFunc(listenEvery, func() { wake.Up(w.news) }) // for a wish that comes too soon
 		w.listener = w.Sound.Listen(func() { wake.Up(w.more) })
 	case !listens && w.listener != nil:
 		w.listener.Close()

@@ -1,12 +1,21 @@
 package session
 
 import (
+	"bytes"
+	"context"
 	"encoding/binary"
 	"os"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"porthole/app/clipboard"
+	"porthole/app/input"
+	"porthole/app/secure"
+	"porthole/app/sound"
 	"porthole/app/transfer"
 	"porthole/build/rig"
 )
@@ -55,10 +64,106 @@ func TestEachExtraNeedsItsPermissionAtEveryRecord(t *testing.T) {
 	}
 }
 
+func TestAPasteIsHeldBackWheneverKeysAre(t *testing.T) {
+	v, d := onDesktop(t, Permissions{Control: true, Clipboard: true})
+	v.read()
+	// paste returns once the paste has had its turn, since more input than the queue holds has been taken after it.
+	paste := func(text string, hold func()) {
+		rig.Eventually(t, "input to be live", v.Gate.Live)
+		hold()
+		v.say(kindPiece, firstPiece(laneClipboard, 1+len(text), "\x01"+text))
+		for range actionBacklog + 2 {
+			v.say(kindLetGo, "")
+		}
+	}
+	paste("live", func() {})
+	paste("during an approval", func() { v.Gate.Hold(true) })
+	if got := d.Paste("UTF8_STRING"); got != "live" {
+		t.Errorf("the clipboard holds %q", got)
+	}
+	v.Gate.Hold(false)
+	paste("while the owner works", func() {
+		rig.Eventually(t, "the owner to be noticed", func() bool {
+			d.Tap(rig.KeyControl)
+			return v.Gate.State().Mode == input.LocalInput
+		})
+	})
+	if got := d.Paste("UTF8_STRING"); got != "live" {
+		t.Errorf("the clipboard holds %q", got)
+	}
+}
+
+func TestSoundSwitchedOnAndOffOpensTheRecorderOnceASecondAndEndsUpOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var opened, open atomic.Int32
+		v := alone(t)
+		v.Sound = sound.New(func(ctx context.Context, _ func([]int16)) error {
+			opened.Add(1)
+			open.Add(1)
+			defer open.Add(-1)
+			<-ctx.Done()
+			return nil
+		})
+		go func() { _ = v.Sound.Run(t.Context()) }()
+		v.greet()
+		v.Admit(Permissions{Sound: true})
+		v.read()
+		for range 100 {
+			for _, on := range []string{"\x00", "\x01"} {
+				v.say(kindListen, on)
+				time.Sleep(time.Millisecond)
+			}
+		}
+		time.Sleep(listenEvery)
+		if synctest.Wait(); opened.Load() != 2 || open.Load() != 1 {
+			t.Errorf("the recorder was opened %d times, and %d are open", opened.Load(), open.Load())
+		}
+	})
+}
+
+func TestAParcelOfItsLanesLimitArrivesAndALargerOneIsRefusedAtItsFirstPiece(t *testing.T) {
+	for lane, limit := range map[byte]int{laneClipboard: 1 + 16<<20, laneFiles: transfer.MaxParcel} {
+		var j joiner
+		if _, err := j.add(lane|pieceFirst, []byte(firstPiece(lane, limit+1, ""))[1:]); err == nil {
+			t.Errorf("lane %d began a parcel of %d bytes", lane, limit+1)
+		}
+		want := bytes.Repeat([]byte("0123456"), limit/7+1)[:limit]
+		got, err := j.add(lane|pieceFirst, []byte(firstPiece(lane, limit, ""))[1:])
+		for piece := range slices.Chunk(want, secure.MaxRecord) {
+			rig.Check(t, "adding a piece", err)
+			got, err = j.add(lane, piece)
+		}
+		if err != nil || !bytes.Equal(got, want) {
+			t.Errorf("lane %d gave %d bytes of %d: %v", lane, len(got), limit, err)
+		}
+	}
+}
+
+func TestAParcelOfTheWrongSizeEndsTheSession(t *testing.T) {
+	for piece, cause := range map[string]string{
+		firstPiece(laneClipboard, 2+clipboard.MaxSize, ""): "at most 16777217 bytes",
+		firstPiece(laneFiles, 1+transfer.MaxParcel, ""):    "at most 1081346 bytes",
+		firstPiece(laneFiles, 1, "ab"):                     "more of a parcel",
+		"\x02\x00":                                         "without a size",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			v := alone(t)
+			v.greet()
+			synctest.Wait() // The sender is now stuck, and never asks for a clipboard or a desk.
+			v.Admit(Permissions{Control: true, Clipboard: true, Files: true})
+			v.say(kindPiece, piece)
+			if err := v.result(); err == nil || !strings.Contains(err.Error(), cause) {
+				t.Errorf("the session ended with %v, want %q in it", err, cause)
+			}
+		})
+	}
+}
+
 func FuzzPieces(f *testing.F) {
 	f.Add([]byte(firstPiece(laneFiles, 3, "ab")), []byte("\x01c"))
 	f.Add([]byte(firstPiece(laneFiles, 3, "ab")), []byte("\x01cd"))
 	f.Add([]byte(firstPiece(laneClipboard, 1<<31, "")), []byte("\x02\x00"))
+	f.Add([]byte(firstPiece(laneClipboard, clipboard.MaxSize, "")), []byte("\x00a"))
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		var j joiner
 		for _, piece := range [][]byte{first, second} {
@@ -67,8 +172,8 @@ func FuzzPieces(f *testing.F) {
 			}
 			lane := piece[0] & pieceLane
 			parcel, _ := j.add(piece[0], piece[1:])
-			if len(parcel) > len(first)+len(second) || len(parcel) != cap(parcel) || cap(j[lane]) > int(maxParcel[lane]) {
-				t.Errorf("a parcel of %d bytes came out, and room for %d is kept", len(parcel), cap(j[lane]))
+			if came := len(first) + len(second); cap(parcel) > came || cap(j[lane].data) > growth*came {
+				t.Errorf("of %d bytes a parcel of %d came out, and room for %d is kept", came, cap(parcel), cap(j[lane].data))
 			}
 		}
 	})

@@ -38,7 +38,7 @@ func (s *Session) inject() {
 }
 
 func (s *Session) play(a action) {
-	if member := s.member.Load(); member != nil && (a.kind == kindKeyDown || a.buttons != 0) {
+	if member := s.member.Load(); member != nil && (a.kind == kindKeyDown || a.buttons != 0) && s.hand.Live() {
 		member.Acted()
 	}
 	switch a.kind {

@@ -29,26 +29,38 @@ const (
 
 var maxParcel = [...]uint32{laneClipboard: 1 + clipboard.MaxSize, laneFiles: transfer.MaxParcel}
 
-// joiner makes parcels of the viewer's pieces. A lane is nil between parcels.
-type joiner [2][]byte
+// joiner makes parcels of the viewer's pieces, one in each lane.
+type joiner [2]arriving
+
+// arriving is a parcel on its way from the viewer. Between parcels data is nil.
+type arriving struct {
+	data []byte
+	size int
+}
+
+// growth is how much room a parcel gets for each byte that has come. Its stated size is only a claim.
+const growth = 4
 
 // add returns the parcel that the piece completes, if any.
 func (j *joiner) add(flags byte, piece []byte) (parcel []byte, err error) {
 	lane := flags & pieceLane
+	p := &j[lane]
 	if flags&pieceFirst != 0 {
 		if len(piece) < 4 || binary.BigEndian.Uint32(piece) > maxParcel[lane] {
 			return nil, fmt.Errorf("the viewer began a parcel without a size of at most %d bytes", maxParcel[lane])
 		}
-		j[lane], piece = make([]byte, 0, binary.BigEndian.Uint32(piece)), piece[4:]
+		*p, piece = arriving{[]byte{}, int(binary.BigEndian.Uint32(piece))}, piece[4:]
 	}
-	switch {
-	case j[lane] == nil:
+	switch filled := len(p.data) + len(piece); {
+	case p.data == nil:
 		return nil, nil // its beginning came without permission
-	case len(piece) > cap(j[lane])-len(j[lane]):
+	case filled > p.size:
 		return nil, errors.New("the viewer sent more of a parcel than its size")
+	case filled > cap(p.data):
+		p.data = append(make([]byte, 0, min(growth*filled, p.size)), p.data...)
 	}
-	if j[lane] = append(j[lane], piece...); len(j[lane]) == cap(j[lane]) {
-		parcel, j[lane] = j[lane], nil
+	if p.data = append(p.data, piece...); len(p.data) == p.size {
+		parcel, *p = p.data, arriving{}
 	}
 	return parcel, nil
 }

@@ -40,7 +40,7 @@ func (s *Session) greet(body []byte) error {
 		return err
 	}
 	if h.Version != version {
-		s.Log.Warn("a viewer speaks another version of the protocol", "its", h.Version, "ours", version)
+		s.Log.Debug("a viewer speaks another version of the protocol", "its", h.Version, "ours", version)
 		s.End(Incompatible)
 		return nil
 	}

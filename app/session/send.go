@@ -86,6 +86,7 @@ func (w *sender) sendControl(pings <-chan time.Time) bool {
 	return true
 }
 
+// wait repeats the cases of sendControl: a select picks at random, so one for both would let chunks go ahead of these.
 func (w *sender) wait(pings <-chan time.Time) {
 	select {
 	case <-w.chunksReady:

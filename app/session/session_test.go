@@ -89,8 +89,8 @@ func onDesktop(t *testing.T, p Permissions) (*viewer, *rig.Display) {
 	frames, gate := pipeline.New(pipeline.Options{Open: capture.Open, QueueMax: 8}), input.NewGate(input.Options{})
 	var parts sync.WaitGroup
 	parts.Go(func() { _ = frames.Run(t.Context()) })
+	parts.Go(func() { _ = gate.Run(t.Context()) })
 	t.Cleanup(parts.Wait)
-	t.Cleanup(gate.Disarm)
 	rig.Check(t, "arming", gate.Arm())
 	v := connect(t, frames, gate)
 	v.Clipboard, v.Name = clipboard.New(clipboard.Open, slog.Default()), func(Info) string { return "viewer" }
@@ -119,6 +119,19 @@ func (v *viewer) say(kind byte, body string) {
 func (v *viewer) greet() { v.say(kindHello, `{"version":1}`) }
 
 func (v *viewer) press(code string) { v.say(kindKeyDown, "\x00\x00\x00\x00\x00"+code) }
+
+// read takes and drops all that the session sends, from now on.
+func (v *viewer) read() {
+	go func() {
+		for {
+			select {
+			case <-v.down:
+			case <-v.closed:
+				return
+			}
+		}
+	}()
+}
 
 // next skips to a record of one kind, and returns its body.
 func (v *viewer) next(kind byte) string {

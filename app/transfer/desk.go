@@ -62,8 +62,11 @@ func (d *Desk) begin(r Request) *Answer {
 	if err != nil {
 		return refusal(r.ID, err)
 	}
-	answer := d.step(t, func(now Transfer) (int64, bool, error) {
-		return 0, false, t.landing.open(d.store.Folder, now.Bytes-now.BytesMoved)
+	answer := d.step(t, func(Transfer) (int64, bool, error) {
+		if err := t.landing.open(d.store.Folder); err != nil {
+			return 0, false, err
+		}
+		return 0, false, d.store.checkRoom(d.store.expected())
 	})
 	if answer != nil {
 		answer.Begun = true
@@ -87,6 +90,10 @@ func (d *Desk) Put(parcel []byte) (*Answer, error) {
 		size := int64(len(data))
 		if h.File != now.FilesMoved || size > now.Bytes-now.BytesMoved || checksum(data) != h.SHA256 {
 			return 0, false, Damaged
+		}
+		// Other programs take space meanwhile, and so do folders and empty files, whose size is 0.
+		if err := d.store.checkRoom(uint64(size)); err != nil {
+			return 0, false, err
 		}
 		whole, err := t.landing.put(h, data)
 		return size, whole, err

@@ -19,8 +19,6 @@ const (
 	entrySize     = 64 // of the map, besides its strings
 	// maxNamesakes bounds the search for a free name.
 	maxNamesakes = 9999
-	// reserve is the space that viewers leave to the owner.
-	reserve = 16 << 20
 )
 
 // landing is an incoming transfer's place on the disk. Files come one after another, so it has one part at most.
@@ -40,20 +38,16 @@ type landing struct {
 // place is a name as the viewer gave it, in a folder as it is on the disk.
 type place struct{ folder, name string }
 
-func (l *landing) open(folder string, needed int64) (err error) {
-	if l.root == nil {
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return err
-		}
-		if l.root, err = os.OpenRoot(folder); err != nil {
-			return err
-		}
-		l.folders = map[place]string{}
+func (l *landing) open(folder string) (err error) {
+	if l.root != nil {
+		return nil
 	}
-	if free, err := freeSpace(folder); err == nil && free > 0 && uint64(needed)+reserve > free {
-		return NoSpace // Some network file systems answer 0 for "unknown".
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
 	}
-	return nil
+	l.folders = map[place]string{}
+	l.root, err = os.OpenRoot(folder)
+	return err
 }
 
 // put writes a block, and reports whether that completed its file.

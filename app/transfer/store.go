@@ -80,6 +80,7 @@ type Store struct {
 	wake       chan struct{}
 	run        string
 	sweepSpool sync.Once
+	freeSpace  func(folder string) (uint64, error)
 
 	mu        sync.Mutex
 	transfers []*transfer
@@ -91,7 +92,7 @@ type Store struct {
 
 // New returns a Store, which must be run.
 func New(options Options) *Store {
-	return &Store{Options: options, run: rand.Text(), wake: make(chan struct{}, 1), desks: map[*Desk]bool{}}
+	return &Store{Options: options, run: rand.Text(), freeSpace: freeSpace, wake: make(chan struct{}, 1), desks: map[*Desk]bool{}}
 }
 
 // Run tidies up after transfers and offers. When ctx ends it removes every unfinished file and every copy.

@@ -198,6 +198,31 @@ func TestWhatCannotFitIsRefusedAtOnce(t *testing.T) {
 	})
 }
 
+func TestTransfersTogetherLeaveTheReserve(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		spare := uint64(10)
+		f.freeSpace = func(string) (uint64, error) { return reserve + spare, nil }
+		expect := func(what string, got Answer, want Fault) {
+			t.Helper()
+			if got.Fault != want {
+				t.Errorf("%s got %+v, want %q", what, got, want)
+			}
+		}
+		expect("the first", f.begin("a", 1, 6), "")
+		expect("one that fits only alone", f.begin("b", 1, 6), NoSpace)
+		expect("one that fits beside it", f.begin("c", 1, 4), "")
+
+		f.desk.Close()
+		f.desk = f.Open("viewer", func() {})
+		expect("one in the place of those paused", f.begin("d", 1, 10), "")
+		expect("one that resumes too late", f.begin("a", 1, 6), NoSpace)
+
+		spare = 1 // Another program has taken the room.
+		expect("a block", f.put(header{ID: "d", Path: []string{"f"}, Size: 10}, "ab"), NoSpace)
+		f.expect(nil)
+	})
+}
+
 func TestOnlyWhatIsOfferedCanBeFetchedAndOnlyAsItWas(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		path := f.write("file", "abcd")

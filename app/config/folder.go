@@ -22,6 +22,9 @@ const FormatVersion = 1
 
 const lockFile = "lock"
 
+// ContactFile says how to reach the process that holds the folder.
+const ContactFile = "running.json"
+
 // ErrRunning means that another Porthole holds the folder.
 var ErrRunning = messages.Error("cause.running")
 
@@ -44,7 +47,8 @@ func UserFolder() (Folder, error) {
 // Path returns the path of a file in the folder.
 func (f Folder) Path(name string) string { return filepath.Join(string(f), name) }
 
-// Lock claims the folder until unlock is called or the process dies.
+// Lock claims the folder until unlock is called or the process dies. It removes the ContactFile
+// that a crash has left, whose port may now be anybody's.
 func (f Folder) Lock() (unlock func(), err error) {
 	lock := flock.New(f.Path(lockFile))
 	// A command may hold the lock for an instant, to learn whether an agent does.
@@ -55,6 +59,7 @@ func (f Folder) Lock() (unlock func(), err error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", f, err)
 	}
+	_ = os.Remove(f.Path(ContactFile)) // There is mostly none.
 	return func() { _ = lock.Unlock() }, nil
 }
 

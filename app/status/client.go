@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -56,39 +57,46 @@ func (c Client) PageURL(ctx context.Context) (address string, err error) {
 	return address, err
 }
 
-// find waits for an agent that holds the folder but is still starting, which must not pass for none.
-func (c Client) find(ctx context.Context) (running contact, err error) {
+// reach makes a request of the agent. One that holds the folder but does not listen is starting, quitting or dying,
+// and is waited for: it must pass neither for none nor for one that hangs.
+func (c Client) reach(ctx context.Context, method, name string, body []byte) (*http.Response, error) {
 	// The lock comes first: after a crash the file is still there, and its port may be anybody's.
 	for began := time.Now(); c.Folder.Locked(); time.Sleep(50 * time.Millisecond) {
-		err = c.Folder.Load(contactFile, &running)
-		if !errors.Is(err, fs.ErrNotExist) {
-			return running, err
+		response, err := c.request(ctx, method, name, body)
+		if err == nil {
+			return response, nil
 		}
-		if time.Since(began) > answerTime || ctx.Err() != nil {
-			return running, fmt.Errorf("the running Porthole does not answer: %w", err)
+		failed, _ := errors.AsType[*net.OpError](err)
+		unsent := errors.Is(err, fs.ErrNotExist) || failed != nil && failed.Op == "dial"
+		if !unsent || time.Since(began) > answerTime || ctx.Err() != nil {
+			return nil, fmt.Errorf("the running Porthole does not answer: %w", err)
 		}
 	}
-	return running, ErrNotRunning
+	return nil, ErrNotRunning
+}
+
+func (c Client) request(ctx context.Context, method, name string, body []byte) (*http.Response, error) {
+	var running contact
+	if err := c.Folder.Load(config.ContactFile, &running); err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+running.Address+"/api/"+name, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+running.Token)
+	request.Close = true
+	return (&http.Client{Timeout: answerTime}).Do(request)
 }
 
 func (c Client) call(ctx context.Context, method, name string, question, result any) error {
-	running, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
 	body, err := json.Marshal(question)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+running.Address+"/api/"+name, bytes.NewReader(body))
+	response, err := c.reach(ctx, method, name, body)
 	if err != nil {
 		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+running.Token)
-	request.Close = true
-	response, err := (&http.Client{Timeout: answerTime}).Do(request)
-	if err != nil {
-		return fmt.Errorf("the running Porthole does not answer: %w", err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {

@@ -31,8 +31,6 @@ import (
 	"porthole/app/doctor"
 )
 
-const contactFile = "running.json"
-
 // contact is how the commands find the running agent.
 type contact struct {
 	Address string `json:"address"`
@@ -68,7 +66,7 @@ func Listen(ctx context.Context, folder config.Folder, a Agent) (*Server, error)
 		return nil, fmt.Errorf("cannot open the status page's port: %w", err)
 	}
 	s := &Server{agent: a, folder: folder, listener: listener, contact: contact{listener.Addr().String(), rand.Text()}}
-	if err := folder.Store(contactFile, s.contact); err != nil {
+	if err := folder.Store(config.ContactFile, s.contact); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	return s, nil
@@ -86,7 +84,7 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	err := server.Serve(s.listener)
-	_ = os.Remove(s.folder.Path(contactFile)) // One left behind is harmless: clients check the lock.
+	_ = os.Remove(s.folder.Path(config.ContactFile)) // One left behind is harmless: clients check the lock, and its next holder removes it.
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -27,9 +26,25 @@ type unsaving struct{ *agent.Agent }
 
 func (unsaving) Saved(context.Context) error { return errors.New("the disk is full") }
 
+// startTime is how long these tests' agents take to start or to die.
+const startTime = 200 * time.Millisecond
+
+func lockedFolder(t *testing.T) (folder config.Folder, unlock func()) {
+	t.Helper()
+	folder = config.Folder(t.TempDir())
+	unlock, err := folder.Lock()
+	rig.Check(t, "locking", err)
+	t.Cleanup(unlock)
+	return folder, unlock
+}
+
 func startServer(t *testing.T) *Server {
 	t.Helper()
-	folder := config.Folder(t.TempDir())
+	return startServerIn(t, config.Folder(t.TempDir()))
+}
+
+func startServerIn(t *testing.T, folder config.Folder) *Server {
+	t.Helper()
 	a, err := agent.New(agent.Options{Folder: folder, Settings: config.Defaults(), Log: slog.New(slog.DiscardHandler)})
 	rig.Check(t, "making an agent", err)
 	s, err := Listen(t.Context(), folder, unsaving{a})
@@ -110,29 +125,45 @@ func TestATicketWorksOnceAndNotForLong(t *testing.T) {
 }
 
 func TestTheClientFindsOnlyAnAgentThatHoldsTheFolder(t *testing.T) {
-	s := startServer(t)
-	client := Client{s.folder}
-	if _, err := client.Status(t.Context()); !errors.Is(err, ErrNotRunning) {
-		t.Errorf("with the lock free: %v", err)
-	}
-	unlock, err := s.folder.Lock()
-	rig.Check(t, "locking", err)
-	defer unlock()
+	folder, unlock := lockedFolder(t)
+	s, client := startServerIn(t, folder), Client{folder}
 	outcome, err := client.Do(t.Context(), agent.Action{Name: agent.Stop})
 	if err != nil || outcome.Warning != "the disk is full" || !s.agent.Status().Stopped {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
+	unlock()
+	if _, err := client.Status(t.Context()); !errors.Is(err, ErrNotRunning) {
+		t.Errorf("with the lock free: %v", err)
+	}
 }
 
-func TestAnAgentThatIsStillStartingIsWaitedFor(t *testing.T) {
-	s := startServer(t)
-	unlock, err := s.folder.Lock()
+func TestAStopWaitsForAnAgentThatIsStartingAndShunsTheCrashedOnesPort(t *testing.T) {
+	stranger := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the old port was asked") }))
+	defer stranger.Close()
+	folder := config.Folder(t.TempDir())
+	rig.Check(t, "leaving a contact", folder.Store(config.ContactFile, contact{stranger.Listener.Addr().String(), "OLD"}))
+	unlock, err := folder.Lock()
 	rig.Check(t, "locking", err)
 	defer unlock()
-	path := s.folder.Path(contactFile)
-	rig.Check(t, "hiding the agent", os.Rename(path, path+".soon"))
-	defer time.AfterFunc(200*time.Millisecond, func() { _ = os.Rename(path+".soon", path) }).Stop()
-	if _, err := (Client{s.folder}).Do(t.Context(), agent.Action{Name: agent.Stop}); err != nil || !s.agent.Status().Stopped {
+
+	stopped := make(chan error)
+	go func() {
+		_, err := Client{folder}.Do(t.Context(), agent.Action{Name: agent.Stop})
+		stopped <- err
+	}()
+	time.Sleep(startTime)
+	s := startServerIn(t, folder)
+	if err := <-stopped; err != nil || !s.agent.Status().Stopped {
 		t.Errorf("the stop did not reach it: %v", err)
+	}
+}
+
+// A killed process may close its port well before it lets go of its lock.
+func TestAnAgentThatIsDyingIsNotRunning(t *testing.T) {
+	folder, unlock := lockedFolder(t)
+	rig.Check(t, "leaving a contact", folder.Store(config.ContactFile, contact{rig.FreeAddress(t), "OLD"}))
+	time.AfterFunc(startTime, unlock)
+	if _, err := (Client{folder}).Status(t.Context()); !errors.Is(err, ErrNotRunning) {
+		t.Errorf("got %v", err)
 	}
 }

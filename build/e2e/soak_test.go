@@ -67,13 +67,8 @@ func TestSoakLeavesNothingBehind(t *testing.T) {
 }
 
 func (s *soak) vitals() vitals {
-	// The text coder's dictionary is bounded, but slower to fill than the soak is to warm up. Go holds twice its live heap.
-	const dictionary = 13
-	all, heap := s.computer.vitals(), float64(s.visitor.Heap())/1e6
-	for i, v := range all {
-		all[i].slack += map[string]float64{"Go heap MB": dictionary, "resident MB": 2 * dictionary}[v.name]
-	}
-	return append(all, vital{"viewer's heap MB", heap, heap / 10})
+	heap := float64(s.visitor.Heap()) / 1e6
+	return append(s.computer.vitals(), vital{"viewer's heap MB", heap, heap / 10})
 }
 
 func (s *soak) playRound() {
@@ -81,6 +76,17 @@ func (s *soak) playRound() {
 	size := s.Pixels().Size
 	page := markedPage(image.Pt(size.X, size.Y+s.frames*20), uint64(s.round))
 	s.animate(func(n int) { s.Paint(image.Point{}, page.Sub(image.Rectangle{Max: size}.Add(image.Pt(0, n*20)))) })
+
+	// Marks in ever new colours fill the text coder's dictionary every few rounds.
+	inks := rand.New(rand.NewPCG(uint64(s.round), 3))
+	s.animate(func(n int) {
+		line := rig.NewPicture(image.Pt(size.X, 20))
+		line.Fill(line.Bounds(), color.White)
+		for x := 0; x < size.X; x += 4 {
+			line.Fill(image.Rect(x, inks.IntN(6), x+2, 14), color.RGBA{byte(inks.IntN(128)), byte(inks.IntN(128)), byte(inks.IntN(128)), 255})
+		}
+		s.Paint(image.Pt(0, n*20%size.Y), line)
+	})
 
 	window := page.Sub(image.Rect(0, 0, 500, 300))
 	s.repaint()

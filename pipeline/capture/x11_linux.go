@@ -12,18 +12,12 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/randr"
-	"github.com/jezek/xgb/shm"
 	"github.com/jezek/xgb/xfixes"
 	"github.com/jezek/xgb/xproto"
-	"golang.org/x/sys/unix"
 
-	"porthole/pipeline/frame"
 	"porthole/pipeline/workers"
 	"porthole/pipeline/xconn"
 )
-
-// Damage this few rows apart is fetched in one request, which costs as much as those rows.
-const maxGap = 24
 
 type x11 struct {
 	conn   *xgb.Conn
@@ -35,10 +29,8 @@ type x11 struct {
 	relayout               atomic.Bool
 	listening              sync.WaitGroup
 
-	segment shm.Seg
-	memory  []byte
-	update  Update
-	cookies []shm.GetImageCookie
+	mirror mirror
+	update Update
 }
 
 // OpenX11 opens an X display, such as ":0".
@@ -73,6 +65,9 @@ func (x *x11) subscribe() (err error) {
 	damage.QueryVersion(c, 1, 1)
 	randr.QueryVersion(c, 1, 5)
 	if err := refuseXwayland(c, x.root); err != nil {
+		return err
+	}
+	if err := x.mirror.open(c); err != nil {
 		return err
 	}
 	if x.damage, err = damage.NewDamageId(c); err != nil {
@@ -130,45 +125,16 @@ func (x *x11) Grab() (Update, error) {
 	return x.update, err
 }
 
-func (x *x11) grab() error {
+func (x *x11) grab() (err error) {
 	damage.Subtract(x.conn, x.damage, 0, x.region)
-	region, err := xconn.Reply(xfixes.FetchRegion(x.conn, x.region).Reply())
-	if err != nil {
-		return err
-	}
 	if x.relayout.Swap(false) {
 		if err := x.layOut(); err != nil {
 			return err
 		}
-		region.Rectangles = []xproto.Rectangle{{Width: math.MaxInt16, Height: math.MaxInt16}}
+		xfixes.SetRegion(x.conn, x.region, []xproto.Rectangle{{Width: math.MaxInt16, Height: math.MaxInt16}})
 	}
-	u, screen := &x.update, x.update.Screen.Rect
-	u.Damage, x.cookies = u.Damage[:0], x.cookies[:0]
-	// The server packs the rows that it is asked for, so only whole rows land in their place.
-	var top, bottom int
-	fetch := func() {
-		if bottom > top {
-			x.cookies = append(x.cookies, shm.GetImage(x.conn, xproto.Drawable(x.root), 0, int16(top), uint16(screen.Dx()), uint16(bottom-top),
-				^uint32(0), xproto.ImageFormatZPixmap, x.segment, uint32(top*screen.Dx()*4)))
-		}
-	}
-	for _, damaged := range region.Rectangles { // from the top down
-		r := rectangle(damaged.X, damaged.Y, damaged.Width, damaged.Height).Intersect(screen)
-		if r.Empty() {
-			continue
-		}
-		if r.Min.Y > bottom+maxGap || top == bottom {
-			fetch()
-			top = r.Min.Y
-		}
-		u.Damage, bottom = append(u.Damage, r), r.Max.Y
-	}
-	fetch()
-	for _, cookie := range x.cookies {
-		if _, failure := xconn.Reply(cookie.Reply()); failure != nil {
-			err = failure
-		}
-	}
+	x.update.Screen = x.mirror.Image
+	x.update.Damage, err = x.mirror.refresh(x.region, x.update.Damage[:0])
 	return err
 }
 
@@ -176,7 +142,7 @@ func rectangle(x, y int16, width, height uint16) image.Rectangle {
 	return image.Rect(0, 0, int(width), int(height)).Add(image.Pt(int(x), int(y)))
 }
 
-// layOut reads the desktop's size and monitors, and shares enough memory with the server for all of it.
+// layOut reads the desktop's size and monitors, and fits the mirror to them.
 func (x *x11) layOut() error {
 	geometry, err := xconn.Reply(xproto.GetGeometry(x.conn, xproto.Drawable(x.root)).Reply())
 	if err != nil {
@@ -197,43 +163,7 @@ func (x *x11) layOut() error {
 			x.update.Monitors = append(x.update.Monitors, Monitor{name.Name, area, m.Primary})
 		}
 	}
-	if err := x.share(frame.Area(desktop) * 4); err != nil {
-		return err
-	}
-	x.update.Screen = frame.Wrap(x.memory, desktop.Dx()*4, desktop)
-	return nil
-}
-
-func (x *x11) share(size int) error {
-	if len(x.memory) >= size {
-		return nil
-	}
-	if x.memory != nil {
-		shm.Detach(x.conn, x.segment)
-		x.detach()
-	}
-	// Only this user can read the segment, and it vanishes with the last process attached.
-	id, err := unix.SysvShmGet(unix.IPC_PRIVATE, size, unix.IPC_CREAT|0o600)
-	if err != nil {
-		return fmt.Errorf("making shared memory for the screen: %w", err)
-	}
-	x.memory, err = unix.SysvShmAttach(id, 0, unix.SHM_RDONLY)
-	_, removeErr := unix.SysvShmCtl(id, unix.IPC_RMID, nil)
-	if err := errors.Join(err, removeErr); err != nil {
-		return fmt.Errorf("attaching shared memory for the screen: %w", err)
-	}
-	if x.segment, err = shm.NewSegId(x.conn); err != nil {
-		return err
-	}
-	if err := shm.AttachChecked(x.conn, x.segment, uint32(id), false).Check(); err != nil {
-		return fmt.Errorf("the X server cannot share memory with this program; is it on another machine? %w", err)
-	}
-	return nil
-}
-
-func (x *x11) detach() {
-	_ = unix.SysvShmDetach(x.memory) // fails only for memory that is not attached
-	x.memory = nil
+	return x.mirror.cover(desktop)
 }
 
 func (x *x11) Cursor() (*Cursor, error) {
@@ -264,5 +194,5 @@ func (x *x11) Pointer() (image.Point, error) {
 func (x *x11) Close() {
 	x.conn.Close()
 	x.listening.Wait()
-	x.detach()
+	x.mirror.detach()
 }

@@ -1,6 +1,10 @@
 package text
 
-import "slices"
+import (
+	"slices"
+
+	"porthole/pipeline/frame"
+)
 
 // Symbols stand for columns. Those below firstEntry are runs; the others number the dictionary's entries.
 const (
@@ -15,7 +19,7 @@ const (
 
 // The model starts afresh at a band that might overflow the dictionary.
 const (
-	maxEntries = 1<<symbolBits - 1<<14
+	maxEntries = 1<<symbolBits - frame.MaxSide
 	maxPixels  = 1 << 21
 )
 
@@ -41,7 +45,11 @@ type dictionary struct {
 }
 
 func (d *dictionary) reset() {
-	d.entries, d.pixels = append(d.entries[:0], make([]entry, firstEntry)...), d.pixels[:0]
+	// All the room at once: it takes no memory until it is written, while growing would leave a trail of copies.
+	if d.entries == nil {
+		d.entries, d.pixels = make([]entry, 0, 1<<symbolBits), make([]uint32, 0, maxPixels+maxBand*frame.MaxSide)
+	}
+	d.entries, d.pixels = d.entries[:firstEntry], d.pixels[:0]
 	clear(d.whole[:])
 	clear(d.partial[:])
 }

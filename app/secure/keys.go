@@ -42,11 +42,7 @@ type Identity struct {
 }
 
 // NewIdentity makes a random key.
-func NewIdentity() Identity {
-	var id Identity
-	rand.Read(id.private[:])
-	return id
-}
+func NewIdentity() Identity { return Identity{private: [keySize]byte(random(keySize))} }
 
 // IsZero reports whether the key was never made or loaded.
 func (id Identity) IsZero() bool { return id == Identity{} }
@@ -83,11 +79,7 @@ type Secret struct {
 }
 
 // NewSecret makes a secret of 128 random bits.
-func NewSecret() Secret {
-	var s Secret
-	rand.Read(s.bytes[:])
-	return s
-}
+func NewSecret() Secret { return Secret{bytes: [secretSize]byte(random(secretSize))} }
 
 // IsZero reports whether the secret was never made or loaded. Such a secret admits nobody.
 func (s Secret) IsZero() bool { return s == Secret{} }
@@ -106,6 +98,12 @@ func (hidden) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
 
 // LogValue implements slog.LogValuer.
 func (hidden) LogValue() slog.Value { return slog.StringValue(redacted) }
+
+func random(size int) []byte {
+	bytes := make([]byte, size)
+	rand.Read(bytes)
+	return bytes
+}
 
 func decodeInto(dst, text []byte, what string) error {
 	decoded, err := letters.DecodeString(strings.ToLower(strings.TrimSpace(string(text))))

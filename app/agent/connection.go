@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -68,12 +69,15 @@ func (a *Agent) redial(ctx context.Context, using chosenRelay, register registra
 			return
 		}
 		var wait time.Duration
+		var repeated bool
 		a.change(func() {
+			// A relay may be down for weeks, and one line says so.
+			repeated = a.dialling.fault == explainFault(err)
 			failures := a.dialling.attempt + 1
 			wait = backoff(failures)
 			a.dialling = dialling{attempt: failures, retryAt: time.Now().Add(wait), fault: explainFault(err)}
 		})
-		a.Log.Warn(explainFault(err), "retry", wait)
+		a.Log.Log(ctx, choose(repeated, slog.LevelDebug, slog.LevelWarn), explainFault(err), "retry", wait)
 		a.awaitAtMost(ctx, wait, func() bool { return a.dialling.hurry })
 	}
 }

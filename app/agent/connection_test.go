@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -135,4 +136,18 @@ func TestWatchIsSilentWhileNothingCanChange(t *testing.T) {
 			t.Errorf("%d snapshots in an idle hour", yields)
 		}
 	})
+}
+
+func TestARelayThatStaysDownIsLoggedOnceForEachCause(t *testing.T) {
+	var log strings.Builder
+	inBubble(t, func(_ *testing.T, f fixture) {
+		f.Log = slog.New(slog.NewTextHandler(&log, nil))
+		r := dialFake(f, errDown)
+		time.Sleep(time.Hour)
+		r.setFault(relay.ErrWrongToken)
+		time.Sleep(time.Hour)
+	})
+	if lines := strings.Count(log.String(), "\n"); lines != 2 {
+		t.Errorf("%d lines were logged", lines)
+	}
 }

@@ -86,6 +86,8 @@ func (a *Agent) seat(v *viewer) {
 	v.id = a.lastSeat
 	a.viewers = append(a.viewers, v)
 	if v.link.Unattended {
+		// Otherwise a new tab would undo "Take back control" unasked.
+		v.barred = slices.ContainsFunc(a.viewers, func(other *viewer) bool { return other.barred && other.link.ID == v.link.ID })
 		a.approve(v)
 		return
 	}
@@ -126,10 +128,11 @@ func (a *Agent) depart(g guest) {
 		a.requestFailed(v.link.ID)
 	}
 	// A reload says goodbye too, and must not cost a single-use link's viewer their only way in.
-	done := g.Info().Left && !v.link.SingleUse
+	done := g.Info().Left && !v.link.SingleUse || v.tab == ""
+	keepsBar := v.barred && v.link.Unattended
 	a.vacate(v)
 	v.deadline = now().Add(returnTime)
-	if done || v.waiting || v.tab == "" || len(a.viewers)-a.present() > maxAway {
+	if done && !keepsBar || v.waiting || len(a.viewers)-a.present() > maxAway {
 		a.viewers = slices.Delete(a.viewers, at, at+1)
 	}
 }

@@ -177,3 +177,23 @@ func TestAViewersAccountOfItselfIsOneShortLine(t *testing.T) {
 		t.Errorf("got %q", name)
 	}
 }
+
+func TestANewTabDoesNotUndoTheTakingBackOfControl(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f fixture) {
+		f.do(Action{Name: SetControl, On: true})
+		open := f.newLink(Terms{Control: true, Unattended: true})
+		g := f.visit(open, "first")
+		f.do(Action{Name: TakeControl})
+		for _, tab := range []string{"second", "", "third"} {
+			g.info.Left = true
+			f.lose(g)
+			time.Sleep(returnTime - time.Second)
+			g = f.visit(open, tab)
+			f.expect(g, "viewing")
+		}
+		// The owner may be far away by now, and need the link.
+		f.lose(g)
+		time.Sleep(returnTime)
+		f.expect(f.visit(open, "later"), "controlling")
+	})
+}

@@ -2,42 +2,58 @@ package relay
 
 import (
 	"context"
+	"crypto/rand"
 	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 
 	"porthole/app/secure"
 )
 
-// LocalLink is the address at which a browser finds what ServeLocal serves on l.
-func LocalLink(l net.Listener, link secure.Link) secure.Link {
-	link.Base = &url.URL{Scheme: "http", Host: l.Addr().String(), Path: "/"}
-	return link
+// Local is a link as a browser finds it on this computer, with a viewer that is not the relay's.
+type Local struct {
+	Link secure.Link
+	// Entrance leads to Link once. It is for the browser's command line, which other users can read.
+	Entrance *url.URL
+
+	far      secure.Link
+	listener net.Listener
 }
 
-// ServeLocal serves viewer on l, which must be on loopback, until ctx ends. It passes the page's
-// WebSocket on to link's relay, and asks that for nothing else: so no code comes from there.
-func ServeLocal(ctx context.Context, l net.Listener, link secure.Link, viewer fs.FS, log *slog.Logger) error {
-	local := New(Options{Viewer: viewer, Log: log})
-	defer local.Close()
-	return serve(ctx, l, &gateway{local, link}, local.lobby, local.log)
+// NewLocal says where link will be found on l, which must be on loopback.
+func NewLocal(l net.Listener, link secure.Link) Local {
+	near := link
+	near.Base = &url.URL{Scheme: "http", Host: l.Addr().String(), Path: "/"}
+	return Local{Link: near, Entrance: near.Base.JoinPath(rand.Text()), far: link, listener: l}
+}
+
+// Serve serves viewer until ctx ends. It passes the page's WebSocket on to the link's relay,
+// and asks that for nothing else: so no code comes from there.
+func (l Local) Serve(ctx context.Context, viewer fs.FS, log *slog.Logger) error {
+	server := New(Options{Viewer: viewer, Log: log})
+	defer server.Close()
+	return serve(ctx, l.listener, &gateway{Server: server, local: l}, server.lobby, server.log)
 }
 
 // gateway is a relay that knows one host, and reaches it through another relay.
 type gateway struct {
 	*Server
-	link secure.Link
+	local   Local
+	entered atomic.Bool
 }
 
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !IsLoopback((&url.URL{Host: r.Host}).Hostname()): // a site that has pointed its own name here
 		http.Error(w, "this viewer answers on loopback only", http.StatusForbidden)
+	case r.URL.Path == g.local.Entrance.Path && !g.entered.Swap(true):
+		http.Redirect(w, r, g.local.Link.String(), http.StatusSeeOther)
 	case endpoint(r) != viewPath:
 		g.pages.ServeHTTP(w, r)
-	case r.URL.Query().Get("host") != g.link.Host.HostID():
+	case r.URL.Query().Get("host") != g.local.far.Host.HostID():
 		http.Error(w, "this viewer serves another link", http.StatusForbidden)
 	case g.enter():
 		defer g.running.Done()
@@ -46,7 +62,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *gateway) pass(w http.ResponseWriter, r *http.Request) {
-	far, err := viewerTarget(g.link).dial(r.Context(), viewPath, g.link.Host.HostID(), "")
+	far, err := viewerTarget(g.local.far).dial(r.Context(), viewPath, g.local.far.Host.HostID(), "")
 	if err != nil {
 		g.log.Warn("cannot connect", "error", err)
 		http.Error(w, err.Error(), http.StatusBadGateway)

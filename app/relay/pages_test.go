@@ -1,13 +1,19 @@
 package relay_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/base32"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/coder/websocket"
 
 	"porthole/app/relay"
 	"porthole/app/secure"
@@ -48,16 +54,66 @@ func TestTheViewerIsServedUnderAnyPathAndCannotBeFramed(t *testing.T) {
 	}
 }
 
+func serveLocal(t *testing.T, link secure.Link) relay.Local {
+	t.Helper()
+	made := make(chan relay.Local, 1)
+	serveUntilCleanup(t, func(ctx context.Context, l net.Listener) error {
+		local := relay.NewLocal(l, link)
+		made <- local
+		return local.Serve(ctx, fstest.MapFS{"index.html": {Data: []byte("ours")}}, nil)
+	})
+	return <-made
+}
+
+func TestTheLocalViewersEntranceLeadsToTheLinkOnce(t *testing.T) {
+	link := secure.Link{Base: &url.URL{Scheme: "http", Host: rig.FreeAddress(t)}, Secret: secure.NewSecret()}
+	local := serveLocal(t, link)
+	for _, want := range []bool{true, false} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, local.Entrance.String(), nil)
+		rig.Check(t, "making a request", err)
+		response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+		rig.Check(t, "entering", err)
+		_ = response.Body.Close()
+		if to := response.Header.Get("Location"); (to == local.Link.String()) != want {
+			t.Errorf("it leads to %q; to the link: want %v", to, want)
+		}
+	}
+}
+
+func TestAnImpostorWhoseCertificateIsAcceptedGetsNoKeyAndNoSession(t *testing.T) {
+	heard := make(chan []byte, 1)
+	impostor := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		all, _ := httputil.DumpRequest(r, false)
+		defer func() { heard <- all }()
+		ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"porthole.1"}})
+		for err == nil {
+			var message []byte
+			if _, message, err = ws.Read(t.Context()); err == nil {
+				all = append(all, message...)
+				err = ws.Write(t.Context(), websocket.MessageBinary, message[:48]) // as long as a reply
+			}
+		}
+	}))
+	defer impostor.Close()
+	link := secure.Link{Base: &url.URL{Scheme: "https", Host: impostor.Listener.Addr().String()}, Host: secure.NewIdentity().Public(), Secret: secure.NewSecret()}
+	wantRefusal(t, serveLocal(t, link).Link, secure.ErrTampered)
+
+	secret, _ := link.Secret.MarshalText()
+	raw, err := base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString(strings.ToUpper(string(secret)))
+	rig.Check(t, "decoding the secret", err)
+	all := <-heard
+	for name, private := range map[string][]byte{"link": []byte(link.Host.LinkMark()), "host's key": link.Host[:], "secret": raw, "secret as text": secret} {
+		if bytes.Contains(all, private) {
+			t.Errorf("the impostor got the %s", name)
+		}
+	}
+}
+
 func TestTheLocalViewerTakesNoCodeFromTheRelay(t *testing.T) {
 	// Self-signed, as a host's own address on its network is.
 	r := startRelay(t, relay.Options{Viewer: fstest.MapFS{"index.html": {Data: []byte("theirs")}, "more.js": {}}}, relayrig.LoopbackCertificate(t))
 	host := relayrig.StartHost(t, r.Target, relayrig.Echo)
-	links := make(chan secure.Link, 1)
-	serveUntilCleanup(t, func(ctx context.Context, l net.Listener) error {
-		links <- relay.LocalLink(l, host.Link)
-		return relay.ServeLocal(ctx, l, host.Link, fstest.MapFS{"index.html": {Data: []byte("ours")}}, nil)
-	})
-	local := <-links
+	local := serveLocal(t, host.Link).Link
 	for _, c := range []struct{ path, host, want string }{
 		{"", "", "ours"}, {"more.js", "", "404"}, {"register?host=x", "", "ours"},
 		{"view?host=other", "", "another link"}, {"", "rebound.example.com", "loopback only"},

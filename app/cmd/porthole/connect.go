@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"log/slog"
@@ -13,7 +14,7 @@ import (
 )
 
 type connectCommand struct {
-	Link string `arg:"" help:"The link, in quotes."`
+	Link string `arg:"" optional:"" help:"The link, in quotes. Without it the link is asked for, which keeps it out of the process list."`
 }
 
 func (connectCommand) Help() string {
@@ -21,6 +22,10 @@ func (connectCommand) Help() string {
 }
 
 func (c connectCommand) Run(ctx context.Context) error {
+	if c.Link == "" {
+		fmt.Fprint(os.Stderr, "Paste the link: ")
+		c.Link = readLine(ctx)
+	}
 	link, err := secure.ParseLink(c.Link)
 	if err != nil {
 		return err
@@ -29,9 +34,25 @@ func (c connectCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	local := relay.LocalLink(listener, link).String()
-	fmt.Println(local)
+	local := relay.NewLocal(listener, link)
+	fmt.Println(local.Link)
 	fmt.Fprintln(os.Stderr, "The viewer works for as long as this command runs. Ctrl+C ends it.")
-	openBrowser(local)
-	return relay.ServeLocal(ctx, listener, link, assets.Viewer, slog.Default())
+	openBrowser(local.Entrance.String())
+	return local.Serve(ctx, assets.Viewer, slog.Default())
+}
+
+// readLine gives up at Ctrl+C, which would not interrupt the read itself.
+func readLine(ctx context.Context) string {
+	line := make(chan string, 1)
+	go func() {
+		input := bufio.NewScanner(os.Stdin)
+		input.Scan()
+		line <- input.Text()
+	}()
+	select {
+	case text := <-line:
+		return text
+	case <-ctx.Done():
+		return ""
+	}
 }

@@ -20,6 +20,9 @@ import (
 // SettingsFile is the name of the settings in a Folder.
 const SettingsFile = "settings.toml"
 
+// MostViewers is the highest max_viewers.
+const MostViewers = 64
+
 //go:embed settings.toml
 var template []byte
 

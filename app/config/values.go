@@ -76,7 +76,7 @@ func (s *Settings) setters() map[string]func(any) error {
 			}
 			return nil
 		},
-		"max_viewers":      positive(&s.MaxViewers, 64),
+		"max_viewers":      positive(&s.MaxViewers, MostViewers),
 		"approval_seconds": positive(&s.ApprovalSeconds, 3600),
 		"send_queue_max":   positive(&s.SendQueueMax, 1024),
 		"log_level": func(value any) error {

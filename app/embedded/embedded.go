@@ -36,7 +36,8 @@ type Network struct {
 // New makes a relay that does not listen yet.
 func New(folder config.Folder, log *slog.Logger) *Relay {
 	token := relay.NewToken()
-	options := relay.Options{Token: token, Viewer: assets.Viewer}
+	// The agent counts its viewers itself. One who reconnects takes two places here for a while.
+	options := relay.Options{Token: token, Viewer: assets.Viewer, Limits: relay.Limits{ViewersPerHost: 2 * config.MostViewers}}
 	if log.Enabled(context.Background(), slog.LevelDebug) {
 		options.Log = log // Its news of hosts coming and going would only puzzle the one host's owner.
 	}

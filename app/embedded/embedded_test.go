@@ -15,6 +15,8 @@ import (
 	"go.uber.org/goleak"
 
 	"porthole/app/config"
+	"porthole/build/relayrig"
+	"porthole/build/rig"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -54,6 +56,17 @@ func TestTheNetworkPortServesTheViewerWithTheStatedCertificateUntilClosed(t *tes
 	}
 	if local.CloseNetwork(); serves() {
 		t.Error("still open")
+	}
+}
+
+func TestTheRelayCarriesAsManyViewersAsTheSettingsCanAllow(t *testing.T) {
+	local := New(config.Folder(t.TempDir()), slog.New(slog.DiscardHandler))
+	t.Cleanup(local.Close)
+	target, err := local.OpenLoopback("127.0.0.1:0")
+	rig.Check(t, "listening", err)
+	link := relayrig.StartHost(t, target, relayrig.Echo).Link
+	for range config.MostViewers + 1 { // The last is for the agent to turn away, with the right words.
+		rig.EventuallyNil(t, func() error { _, err := relayrig.Connect(t, link); return err })
 	}
 }
 

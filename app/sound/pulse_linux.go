@@ -131,14 +131,15 @@ func (p *pulse) greet() error {
 	if err := p.Request(&proto.SetClientName{Props: name}, &proto.SetClientNameReply{}); err != nil {
 		return err
 	}
-	return p.Request(&proto.Subscribe{Mask: proto.SubscriptionMaskSinkInput | proto.SubscriptionMaskServer}, nil)
+	return p.Request(&proto.Subscribe{Mask: proto.SubscriptionMaskSink | proto.SubscriptionMaskSinkInput | proto.SubscriptionMaskServer}, nil)
 }
 
 // follow keeps the stream on the default sink, and corked while no program plays, so that silence wakes nobody.
+// It must not list the players: the library panics on a name of 1 KiB, and a web page can choose one.
 func (p *pulse) follow() error {
+	const running = 0
 	var server proto.GetServerInfoReply
-	var players proto.GetSinkInputInfoListReply
-	if err := errors.Join(p.Request(&proto.GetServerInfo{}, &server), p.Request(&proto.GetSinkInputInfoList{}, &players)); err != nil {
+	if err := p.Request(&proto.GetServerInfo{}, &server); err != nil {
 		return err
 	}
 	if server.DefaultSinkName == "" {
@@ -149,8 +150,11 @@ func (p *pulse) follow() error {
 			return err
 		}
 	}
-	playing := slices.ContainsFunc(players, func(player *proto.GetSinkInputInfoReply) bool { return !player.Corked })
-	return p.Request(&proto.CorkRecordStream{StreamIndex: p.stream, Corked: !playing}, nil)
+	var sink proto.GetSinkInfoReply
+	if err := p.Request(&proto.GetSinkInfo{SinkIndex: proto.Undefined, SinkName: p.sink}, &sink); err != nil {
+		return err
+	}
+	return p.Request(&proto.CorkRecordStream{StreamIndex: p.stream, Corked: sink.State != running}, nil)
 }
 
 func (p *pulse) moveTo(sink string) error {

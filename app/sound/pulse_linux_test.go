@@ -1,7 +1,10 @@
 package sound
 
 import (
+	"context"
+	"errors"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -42,5 +45,23 @@ func TestPulseRecordsTheDefaultOutputAndRestsWhenNothingPlays(t *testing.T) {
 	}
 	if err := Record(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "no PulseAudio") {
 		t.Errorf("without a server: %v", err)
+	}
+}
+
+// A browser names its stream after the page, so the name is anybody's to choose.
+func TestAPlayerWithAVeryLongNameIsRecordedLikeAnyOther(t *testing.T) {
+	speakers := rig.StartSpeakers(t)
+	t.Setenv("PULSE_SERVER", speakers.Address())
+	rig.Start(t, rig.Command([]string{speakers.Env(), "HOME=" + rig.TempDir(t)},
+		"pacat", "--raw", "--stream-name="+strings.Repeat("Long title ", 200), "/dev/urandom"))
+	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
+	defer cancel()
+	err := Record(ctx, func(samples []int16) {
+		if slices.ContainsFunc(samples, isSound) {
+			cancel()
+		}
+	})
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		t.Errorf("no sound came: %v", err)
 	}
 }

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{id: number, name: string, role: string, origin: string, waiting: boolean, control: boolean, mayControl: boolean}} Viewer
- * @typedef {{id: string, name: string, url?: string, summary: string, used: boolean, renews: boolean}} Link
+ * @typedef {{id: string, name: string, url?: string, summary: string, unattended: boolean, used: boolean, renews: boolean}} Link
  * @typedef {{connected: boolean, reach: string, relay?: string, retryIn: number, text: string, fault?: string, certificate?: string}} Connection
  * @typedef {{sent: number, dropped: number, frames: number, bytes: number, queued: number, roundTripMs: number, lastError?: string}} Counters
  * @typedef {{id: number, title: string, progress: string, state: string, bytes: number, bytesMoved: number}} Transfer

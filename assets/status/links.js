@@ -1,11 +1,13 @@
 import { qrCode } from './api.js';
 import { find, findInput, perform, setAttribute, setRows, setText, toast } from './dom.js';
 import { say } from './messages.js';
+import { audience } from './viewers.js';
 
 /** @type {import('./api.js').Status} */
 let latest;
 let chosenId = '';
-let revealedId = '';
+/** @type {{id: string, to: number[]} | undefined} The link that the owner has uncovered, and the viewers who were there. */
+let revealed;
 let picturedUrl = '';
 
 const chosen = () => latest.links.find((link) => link.id === chosenId) ?? latest.links[0];
@@ -27,8 +29,8 @@ find('#copy').onclick = () => navigator.clipboard.writeText(chosen().url ?? '').
 find('#link').onfocus = () => findInput('#link').select();
 find('#widen').onclick = () => perform({ name: 'network', on: true });
 find('#reveal').onclick = () => {
-  revealedId = chosen().id;
-  choose(revealedId);
+  revealed = { id: chosen().id, to: audience(latest).map(({ id }) => id) };
+  choose(revealed.id);
 };
 
 const form = /** @type {HTMLFormElement} */ (find('#link-form'));
@@ -61,20 +63,20 @@ async function drawQrCode(link) {
   if (!link.url || link.url === picturedUrl) return;
   picturedUrl = link.url;
   const image = /** @type {HTMLImageElement} */ (find('#qr'));
-  const picture = await qrCode(link).catch(() => null); // The link was revoked meanwhile.
-  if (!picture || link.url !== picturedUrl) return;
   URL.revokeObjectURL(image.src);
-  image.src = URL.createObjectURL(picture);
+  image.removeAttribute('src'); // The last link's code must not pass for this one's.
+  const picture = await qrCode(link).catch(() => null); // The link was revoked meanwhile.
+  if (picture && link.url === picturedUrl) image.src = URL.createObjectURL(picture);
 }
 
 /** @param {import('./api.js').Status} status */
-function drawChosen({ viewers, away, connection }) {
+function drawChosen(status) {
+  const { connection } = status;
   const link = chosen();
-  // Viewers see this page too, and a link may grant more than theirs does. Those who wait
-  // or may come back count, so that not even their first frame holds it.
-  const seen = viewers.length + away.length > 0;
-  if (!seen) revealedId = '';
-  const covered = seen && revealedId !== link.id;
+  // A link may grant more than a viewer's own does. One who needs no approval has a frame before this page hears of them.
+  const seen = audience(status).length > 0 || status.links.some((other) => other.unattended && !other.used && other !== link);
+  if (!seen || audience(status).some(({ id }) => !revealed?.to.includes(id))) revealed = undefined;
+  const covered = seen && revealed?.id !== link.id;
   find('#qr').hidden = covered;
   find('#cover').hidden = !covered;
   const text = covered ? `${link.url?.split('#')[0] ?? ''}#••••••••` : link.url ?? '';

@@ -1,5 +1,6 @@
 import { find, findInput, perform, setAttribute, setText } from './dom.js';
 import { say } from './messages.js';
+import { audience } from './viewers.js';
 
 const SWITCHES = /** @type {const} */ (['sharing', 'control', 'network']);
 const relay = findInput('#relay');
@@ -26,5 +27,5 @@ export function drawSwitches(status) {
   setText(find('#network-hint'), say(address ? 'page.network.unused' : 'page.network.hint'));
   setText(find('#relay-hint'), say(address ? 'page.relay.current' : 'page.relay.hint', { relay: address }));
   find('#relay-remove').hidden = address === '';
-  setAttribute(relay, 'type', status.viewers.length > 0 ? 'password' : 'text');
+  setAttribute(relay, 'type', audience(status).length > 0 ? 'password' : 'text');
 }

@@ -1,8 +1,14 @@
 import { find, perform, setAttribute, setRows, setText } from './dom.js';
 
+/**
+ * Viewers see this page too. Those who wait or may come back count, so that not even their first frame holds a secret.
+ * @param {import('./api.js').Status} status
+ */
+export const audience = ({ viewers, away }) => [...viewers, ...away];
+
 /** @param {import('./api.js').Status} status */
 export function drawViewers(status) {
-  const viewers = [...status.viewers, ...status.away].sort((a, b) => a.id - b.id);
+  const viewers = audience(status).sort((a, b) => a.id - b.id);
   find('#people').hidden = viewers.length === 0;
   setRows(find('#viewers'), '#viewer-row', viewers, (viewer) => viewer.id, (row, viewer) => {
     const away = status.away.includes(viewer);

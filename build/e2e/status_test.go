@@ -72,7 +72,10 @@ func TestTheStatusPageRunsASessionByKeyboard(t *testing.T) {
 	page.WaitText("Remote input is live")
 	page.WaitFor(`document.querySelector("#control").checked`)
 
+	proxy.Refuse(true)
 	proxy.Cut()
+	page.WaitFor(`document.querySelector("#viewers img").src.endsWith("offline.svg") && document.querySelector("#relay").type === "password"`)
+	proxy.Refuse(false)
 	page.WaitText("reconnected")
 	waitUntilViewing(viewer)
 
@@ -162,4 +165,30 @@ func TestTheQRCodeScansAsTheLinkInBothColourSchemes(t *testing.T) {
 		}
 		app.command() // A second start opens the page again.
 	}
+}
+
+func TestALinkIsCoveredBeforeAViewerWhoNeedsNoApprovalArrives(t *testing.T) {
+	t.Parallel()
+	const covered = `!document.querySelector("#qr").checkVisibility() && document.querySelector("#link").value.endsWith("•")`
+	page := openStatusPage(t)
+	unattended := page.app.command("link", "create", "--unattended")
+	page.WaitFor(covered)
+	page.press("#reveal")
+	page.waitForLink(page.app.link)
+
+	viewer := page.NewTab()
+	viewer.Open(unattended)
+	waitUntilViewing(viewer)
+	page.WaitFor(covered)
+}
+
+func TestOneLinksQRCodeNeverStandsForAnother(t *testing.T) {
+	t.Parallel()
+	page := openStatusPage(t)
+	page.WaitFor(`document.querySelector("#qr").naturalWidth`)
+	other := page.app.command("link", "create")
+	page.WaitFor(`window.fetch = () => new Promise(() => {})`)
+	page.press("#links li:nth-child(2) [name=show]")
+	page.waitForLink(other)
+	page.WaitFor(`!document.querySelector("#qr").naturalWidth`)
 }

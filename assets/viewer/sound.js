@@ -9,6 +9,8 @@ const PACKET_US = 20000;
 const CUSHION = 0.04;
 /** Sound further ahead than this piled up in a stall, and is skipped. */
 const MOST_AHEAD = 0.5;
+/** Packets that the decoder has yet to get to. More are dropped. */
+const MAX_UNDECODED = 50;
 /** Time in hand that went unused for this many packets is given up, to catch up with the host. */
 const REVIEW_PACKETS = 50;
 /** After this much silence the sound card is let go. */
@@ -19,8 +21,10 @@ export class Sound {
   #wanted = remember('sessionStorage', 'sound') === 'on';
   #permitted = false;
   #fault = '';
-  /** @type {{context: AudioContext, decoder: AudioDecoder} | undefined} */
-  #player;
+  /** @type {AudioContext | undefined} While sound is on. */
+  #context;
+  /** @type {AudioDecoder | undefined} */
+  #decoder;
   #packets = 0;
   #next = 0;
   #leastAhead = Infinity;
@@ -36,7 +40,7 @@ export class Sound {
       this.#follow();
     };
     // After a reload, browsers play nothing until the user has touched the page.
-    for (const type of ['keydown', 'pointerup']) addEventListener(type, () => this.#resting && this.#player?.context.resume());
+    for (const type of ['keydown', 'pointerup']) addEventListener(type, () => this.#resting && this.#context?.resume());
   }
 
   /**
@@ -56,30 +60,40 @@ export class Sound {
     const on = this.#wanted && this.#permitted;
     setPressed(element('sound'), on);
     this.#tell(Uint8Array.of(Kind.listen, on ? 1 : 0));
-    if (this.#player?.decoder.state === 'configured') this.#player.decoder.close();
-    void this.#player?.context.close();
-    [this.#player, this.#next] = [undefined, 0];
+    if (this.#decoder?.state === 'configured') this.#decoder.close();
+    void this.#context?.close();
+    [this.#context, this.#next] = [undefined, 0];
     if (!on) return;
-    const decoder = new AudioDecoder({ output: (frame) => this.#play(frame), error: ({ message }) => toast(words('sound.fault', { cause: message })) });
-    decoder.configure({ codec: 'opus', sampleRate: RATE, numberOfChannels: 2 });
-    this.#player = { context: new AudioContext({ sampleRate: RATE, latencyHint: 'interactive' }), decoder };
+    this.#context = new AudioContext({ sampleRate: RATE, latencyHint: 'interactive' });
     this.#stayAwake();
+  }
+
+  /** A bad packet closes a decoder, and a browser may reclaim one that is idle in a hidden tab. */
+  #openDecoder() {
+    if (this.#decoder?.state === 'configured') return this.#decoder;
+    this.#decoder = new AudioDecoder({
+      output: (frame) => this.#play(frame),
+      error: ({ name, message }) => name !== 'QuotaExceededError' && toast(words('sound.fault', { cause: message })),
+    });
+    this.#decoder.configure({ codec: 'opus', sampleRate: RATE, numberOfChannels: 2 });
+    return this.#decoder;
   }
 
   #stayAwake() {
     clearTimeout(this.#resting);
     this.#resting = setTimeout(() => {
       this.#resting = 0;
-      void this.#player?.context.suspend();
+      void this.#context?.suspend();
     }, REST_MS);
   }
 
   /** @param {Uint8Array} data */
   onPacket(data) {
-    if (this.#player?.decoder.state !== 'configured') return;
-    if (!this.#resting) void this.#player.context.resume();
+    if (!this.#context) return;
+    if (!this.#resting) void this.#context.resume();
     this.#stayAwake();
-    this.#player.decoder.decode(new EncodedAudioChunk({ type: 'key', timestamp: PACKET_US * this.#packets++, data }));
+    const decoder = this.#openDecoder();
+    if (decoder.decodeQueueSize < MAX_UNDECODED) decoder.decode(new EncodedAudioChunk({ type: 'key', timestamp: PACKET_US * this.#packets++, data }));
   }
 
   /** @param {AudioData} frame */
@@ -87,7 +101,7 @@ export class Sound {
     const buffer = new AudioBuffer({ length: frame.numberOfFrames, numberOfChannels: 2, sampleRate: RATE });
     for (const planeIndex of [0, 1]) frame.copyTo(buffer.getChannelData(planeIndex), { planeIndex, format: 'f32-planar' });
     frame.close();
-    const context = this.#player?.context;
+    const context = this.#context;
     if (context?.state !== 'running') return;
     const ahead = this.#next - context.currentTime;
     if (ahead <= 0) this.#next = Math.round((context.currentTime + CUSHION) * RATE) / RATE;

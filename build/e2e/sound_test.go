@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"image"
 	"math"
 	"testing"
 	"time"
@@ -32,8 +31,7 @@ func visitWithSpeakers(t testing.TB, link string) (*visitor, *rig.Speakers) {
 // toggleSound clicks the speaker button with the real pointer.
 func (v *visitor) toggleSound() {
 	v.t.Helper()
-	at := rig.Eval[[2]int](v.Browser, fmt.Sprintf(`(r => [r.x + r.width / 2, r.y + r.height / 2].map(Math.round))(document.getElementById(%q).getBoundingClientRect())`, "sound"))
-	v.Display.Click(image.Pt(at[0], at[1]))
+	v.clickOn("document.getElementById('sound')")
 }
 
 // waitForTone waits for rig.Tone(440, 1000), each pitch on its own side and as loud as it was played.
@@ -54,6 +52,7 @@ func TestTheViewerHearsTheHostOnlyWhileListening(t *testing.T) {
 	c, host := shareSound(t)
 	link := rig.StartProxy(t, c.address())
 	v, speakers := visitWithSpeakers(t, link.Via(c.link))
+	v.WaitFor("window.AudioDecoder = class extends AudioDecoder { constructor(init) { super(init); window.decoder = this; } }")
 	heard := speakers.Record()
 	recording := func() bool { return host.Control("list", "short", "source-outputs") != "" }
 	host.Play(rig.Tone(440, 1000, 120))
@@ -61,6 +60,9 @@ func TestTheViewerHearsTheHostOnlyWhileListening(t *testing.T) {
 
 	v.toggleSound()
 	waitForTone(t, heard)
+	// As a browser does to an idle decoder in a hidden tab.
+	v.WaitFor("(window.reclaimed = decoder).close() ?? true")
+	v.WaitFor("decoder !== reclaimed")
 	link.Refuse(true)
 	link.Cut()
 	rig.Eventually(t, "silence", func() bool { return !recording() && rig.Loudness(heard(), 0, 440) == 0 })

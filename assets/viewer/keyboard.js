@@ -10,7 +10,7 @@ const TAKEN_BY_IME = 229;
 /** A window switcher that opens after its modifier is already up stays open, and swallows the next key. */
 const SWITCHER_MS = 200;
 
-/** Fires 'unlatch' when a key or click has used up the latched modifiers. */
+/** Fires 'unlatch' when a key or click has used up the latched modifiers, and 'released' when the host has stopped taking input. */
 export class Keyboard extends EventTarget {
   physical = false;
   /** @type {Set<string>} Modifiers that the on-screen row holds for the next key or click. */
@@ -59,7 +59,9 @@ export class Keyboard extends EventTarget {
   /** @param {boolean} live Whether the host takes input. When it stops, it has released everything. */
   setLive(live) {
     this.#live = live;
-    if (!live) this.#down.clear();
+    if (live) return;
+    this.#down.clear();
+    this.dispatchEvent(new Event('released'));
   }
 
   /** Whether the user is in the middle of a shortcut: Ctrl, or a Mac's Cmd, is down on the host. */

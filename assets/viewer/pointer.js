@@ -49,12 +49,14 @@ export function forwardPointer(screen, keyboard, send, isLive) {
   const { canvas, stage } = screen;
   const scroller = new Scroller(send);
   let dragging = false;
+  // Or a button that is still held would be pressed afresh, wherever the pointer has got to.
+  keyboard.addEventListener('released', () => (dragging = false));
 
   /** @param {PointerEvent} event */
   const onPointer = (event) => {
     if (event.pointerType === 'touch' || !screen.width) return;
     if (event.type === 'pointerdown' && event.target === canvas) {
-      dragging = true;
+      dragging = isLive();
       send(point(screen.toPicture(event), 0)); // the last release may have fallen in a pause
       canvas.setPointerCapture(event.pointerId); // so that the drag is followed outside the window
     }

@@ -12,6 +12,8 @@ export const SIZINGS = {
 
 /** The most that pinching enlarges, in CSS pixels for each of the host's. */
 const MAX_ZOOM = 4;
+/** The room kept below the line that is being typed, in CSS pixels. */
+const CARET_MARGIN = 48;
 
 /** @type {(n: number, least: number, most: number) => number} */
 const clamp = (n, least, most) => Math.max(least, Math.min(most, n));
@@ -20,20 +22,34 @@ const clamp = (n, least, most) => Math.max(least, Math.min(most, n));
 export class Screen extends EventTarget {
   canvas = /** @type {HTMLCanvasElement} */ (element('screen'));
   stage = element('stage');
+  #room = /** @type {Element} */ (this.stage.parentElement);
   /** Device pixels for each of the host's. At 1 the picture is exact, whatever the device's density. */
   scale = 1;
   /** @type {keyof typeof SIZINGS} */
   sizing = 'shrink';
   width = 0;
   height = 0;
+  /** @type {Point | undefined} Where in the picture typing probably goes. */
+  caret;
+  #roomHeight = 0;
   /** The scale that the user pinched to, or 0. */
   #zoom = 0;
   #fit = 1;
 
   constructor() {
     super();
-    new ResizeObserver(() => this.#layOut()).observe(/** @type {Element} */ (this.stage.parentElement));
+    new ResizeObserver(() => this.#onRoom()).observe(this.#room);
     this.#followDensity();
+  }
+
+  /** A phone's keyboard takes the lower part of the room, and must not take the caret with it. */
+  #onRoom() {
+    const before = this.#roomHeight;
+    this.#layOut();
+    const room = this.#roomHeight = this.#room.clientHeight;
+    if (!this.caret || room >= before) return;
+    const y = this.canvas.offsetTop + (this.caret.y * this.scale) / devicePixelRatio - this.stage.scrollTop;
+    if (y <= before) this.pan({ x: 0, y: Math.max(0, y - Math.max(room - CARET_MARGIN, room / 2)) });
   }
 
   /** The density changes with the browser's zoom and from monitor to monitor, and has no event of its own. */
@@ -65,7 +81,7 @@ export class Screen extends EventTarget {
   #layOut() {
     if (!this.width) return;
     const density = devicePixelRatio;
-    const room = /** @type {Element} */ (this.stage.parentElement).getBoundingClientRect();
+    const room = this.#room.getBoundingClientRect();
     const roomWidth = Math.round(room.width * density);
     const roomHeight = Math.round(room.height * density);
     this.#fit = Math.min(roomWidth / this.width, roomHeight / this.height);

@@ -4,6 +4,7 @@ import { Scroller } from './pointer.js';
 import { point } from './records.js';
 
 /** @typedef {import('./screen.js').Point} Point */
+/** @typedef {'press' | 'drag' | 'pan' | 'pair' | 'scroll' | 'pinch' | 'done'} Gesture */
 
 const LEFT = 1;
 const RIGHT = 2;
@@ -18,13 +19,14 @@ const PINCH_SLOP = 32;
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 export class Touch {
-  /** @type {'press' | 'drag' | 'pan' | 'pair' | 'scroll' | 'pinch' | 'done'} */
+  /** @type {Gesture} */
   #gesture = 'done';
   /** Where the fingers' middle was, and how far apart they were, when the gesture was last acted on. */
   #last = { x: 0, y: 0, gap: 0 };
   #lastTap = { x: 0, y: 0, when: -Infinity };
   /** @type {number | undefined} */
   #longPress;
+  #byPen = false;
   #screen;
   #keyboard;
   #send;
@@ -43,6 +45,9 @@ export class Touch {
     this.#send = send;
     this.#isLive = isLive;
     this.#scroller = new Scroller(send);
+    keyboard.addEventListener('released', () => this.#gesture === 'drag' && this.#become('done'));
+    // On a tablet a pen makes touch events too, just after the pointer events by which it has already been sent.
+    screen.stage.addEventListener('pointerdown', ({ pointerType }) => (this.#byPen = pointerType === 'pen'));
     // Touch events, unlike pointer events, report all fingers at once, so that a scroll never looks like a pinch.
     for (const type of /** @type {const} */ (['touchstart', 'touchmove', 'touchend', 'touchcancel'])) {
       screen.stage.addEventListener(type, (event) => this.#onTouch(event), { passive: false });
@@ -64,7 +69,7 @@ export class Touch {
     if (this.#gesture === 'drag') this.#point(this.#last, 0);
     if (this.#gesture === 'press' && event.type === 'touchend') this.#tap(event.timeStamp);
     this.#become('done');
-    if (event.type !== 'touchstart') return;
+    if (event.type !== 'touchstart' || this.#byPen) return;
     this.#last = now;
     if (fingers.length === 2) this.#become('pair');
     if (fingers.length === 1 && event.target === this.#screen.canvas) {
@@ -76,7 +81,7 @@ export class Touch {
     }
   }
 
-  /** @param {'press' | 'drag' | 'pan' | 'pair' | 'scroll' | 'pinch' | 'done'} gesture */
+  /** @param {Gesture} gesture */
   #become(gesture) {
     clearTimeout(this.#longPress);
     this.#gesture = gesture;
@@ -114,6 +119,7 @@ export class Touch {
     // A finger never lands twice on one pixel, which a double click needs.
     const again = when - this.#lastTap.when < DOUBLE_TAP_MS && distance(this.#last, this.#lastTap) < 2 * SLOP;
     this.#lastTap = { ...(again ? this.#lastTap : this.#last), when };
+    this.#screen.caret = this.#screen.toPicture(this.#lastTap);
     this.#click(this.#lastTap, LEFT);
   }
 

@@ -200,3 +200,23 @@ func TestFiguresShowOnRequest(t *testing.T) {
 		return moving.MatchString(v.Text())
 	})
 }
+
+func TestAButtonHeldThroughAReconnectionIsNotPressedAgain(t *testing.T) {
+	t.Parallel()
+	c := &clicks{computer: share(t, "--control", "--unattended")}
+	link := rig.StartProxy(t, c.address())
+	v := visit(t, link.Via(c.link))
+	v.holdDown(c.computer)
+	link.Refuse(true)
+	link.Cut()
+	v.waitPage("state", "reconnecting")
+	c.expect(1)
+	link.Refuse(false)
+	v.waitPage("input", "live")
+	v.point(image.Pt(300, 200))
+	rig.Eventually(t, "the pointer to follow", func() bool { return c.Pointer() == image.Pt(300, 200) })
+	v.letGo()
+	v.Display.Button(3, true)
+	v.Display.Button(3, false)
+	c.expect(3)
+}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"image"
 	"slices"
 	"testing"
@@ -18,12 +19,17 @@ func onPhone(t *testing.T) (*visitor, *clicks) {
 	c := &clicks{computer: newComputer(t, 800, 600)}
 	c.serve("--control", "--unattended")
 	v := &visitor{Browser: rig.StartBrowser(t), t: t}
-	v.devtools("Emulation.setDeviceMetricsOverride", fields{"width": 400, "height": 744, "deviceScaleFactor": 2, "mobile": true})
+	v.resize(400, 744)
 	v.devtools("Emulation.setTouchEmulationEnabled", fields{"enabled": true, "maxTouchPoints": 5})
 	v.Open(c.link)
 	v.waitPage("input", "live")
 	rig.Eventually(t, "the picture", func() bool { return v.devicePixels() == image.Rect(0, 488, 800, 1088) })
 	return v, c
+}
+
+func (v *visitor) resize(width, height int) {
+	v.t.Helper()
+	v.devtools("Emulation.setDeviceMetricsOverride", fields{"width": width, "height": height, "deviceScaleFactor": 2, "mobile": true})
 }
 
 // touch reports fingers at device pixels.
@@ -86,6 +92,52 @@ func TestFingersClickDragScrollAndZoom(t *testing.T) {
 	c.expectAt(1, image.Pt(500, 300), 2)
 }
 
+func TestTheOnScreenKeyboardLeavesTheTappedLineInView(t *testing.T) {
+	v, c := onPhone(t)
+	v.withClockStopped()
+	v.stroke(func(step int) []image.Point { return []image.Point{{350 - 20*step, 788}, {450 + 20*step, 788}} })
+	rig.Eventually(t, "the picture to fill the phone", func() bool { return v.devicePixels().Dy() > 1400 })
+	v.tap(image.Pt(400, 1300))
+	line := c.expect(1)[0].At.Y
+	v.tap(v.middleOf("document.getElementById('keyboard')"))
+	v.resize(400, 420) // as Android does for its keyboard
+	rig.Eventually(t, "the line to show between the toolbar and the row of keys", func() bool {
+		shown := v.devicePixels()
+		y := (shown.Min.Y + line*shown.Dy()/600) / 2
+		return y > 44 && y < 420-60
+	})
+}
+
+func TestAPenThatAlsoMakesTouchEventsClicksOnce(t *testing.T) {
+	v, c := onPhone(t)
+	v.withClockStopped()
+	for _, step := range [][2]string{{"mousePressed", "touchstart"}, {"mouseReleased", "touchend"}} {
+		v.devtools("Input.dispatchMouseEvent", fields{"type": step[0], "x": 100, "y": 300, "button": "left", "clickCount": 1, "pointerType": "pen"})
+		v.WaitFor(fmt.Sprintf(`((type, target) => target.dispatchEvent(new TouchEvent(type, {bubbles: true,
+			touches: type === 'touchend' ? [] : [new Touch({identifier: 0, target, clientX: 100, clientY: 300})]})))(%q, document.getElementById('screen'))`, step[1]))
+	}
+	v.tap(image.Pt(600, 900))
+	rig.Eventually(t, "the finger's tap", func() bool { return c.Pointer() == image.Pt(600, 412) })
+	c.expect(1, 1)
+}
+
+func TestAFingerHeldThroughAReconnectionDoesNotPressAgain(t *testing.T) {
+	v, c := onPhone(t)
+	v.withClockStopped()
+	v.touch("Start", image.Pt(100, 600))
+	v.touch("Move", image.Pt(200, 600))
+	rig.Eventually(t, "the drag", func() bool { return c.ButtonsDown() != nil })
+	c.agent.Stop()
+	v.waitPage("state", "reconnecting")
+	c.serve("--control", "--unattended", "--listen", c.address())
+	v.waitPage("input", "live")
+	c.expect(1)
+	v.touch("Move", image.Pt(300, 600))
+	v.touch("End")
+	v.tap(image.Pt(600, 900))
+	c.expectAt(1, image.Pt(600, 412), 0)
+}
+
 // withClockStopped keeps the page's timers from firing, or a slow machine could make a long press of any touch.
 func (v *visitor) withClockStopped() { v.WaitFor("window.setTimeout = () => 0") }
 
@@ -126,9 +178,13 @@ func TestOnScreenKeyboardTypesAndLatchesModifiers(t *testing.T) {
 	}
 }
 
-func TestTheIndicatorsWordsFitBesideEveryButtonOnASmallPhone(t *testing.T) {
+func TestTheIndicatorsWordsAndTheFiguresFitBesideEveryButtonOnASmallPhone(t *testing.T) {
 	v, _ := onPhone(t)
-	v.devtools("Emulation.setDeviceMetricsOverride", fields{"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": true})
+	v.resize(360, 740)
+	click(v.Browser, "#show-figures")
+	v.WaitText("fps")
 	v.WaitFor(`innerWidth === 360 && [...document.querySelectorAll('nav button')].every(b => b.checkVisibility())`)
-	v.WaitFor(`(e => e.scrollWidth <= e.clientWidth)(document.getElementById('indicator'))`)
+	v.WaitFor(`[...document.querySelectorAll('#indicator, #figures')].every(e => e.scrollWidth <= e.clientWidth)`)
+	click(v.Browser, "#leave")
+	v.WaitFor("!document.getElementById('figures').checkVisibility()")
 }

@@ -3,6 +3,8 @@ import { element } from './page.js';
 
 /** Browsers ignore a larger cursor, in CSS pixels. */
 const LARGEST = 128;
+/** A small PNG can unpack into gigabytes, so one with a longer side than any desktop's cursor is never drawn. */
+const MAX_SIDE = 1024;
 
 export class Cursor {
   #screen;
@@ -36,12 +38,17 @@ export class Cursor {
     return Math.max(devicePixelRatio / Math.max(this.#screen.scale, 1), naturalWidth / LARGEST, naturalHeight / LARGEST);
   }
 
+  get #usable() {
+    const { naturalWidth, naturalHeight } = this.#image;
+    return naturalWidth > 0 && Math.max(naturalWidth, naturalHeight) <= MAX_SIDE;
+  }
+
   #shape() {
     const { src, naturalWidth } = this.#image;
     const density = this.#density;
     const { x, y } = this.#hot;
     const cursor = `image-set(url("${src}") ${density}x) ${Math.floor(x / density)} ${Math.floor(y / density)}, default`;
-    this.#screen.canvas.style.setProperty('--cursor', naturalWidth ? cursor : 'default');
+    this.#screen.canvas.style.setProperty('--cursor', this.#usable ? cursor : 'default');
     this.#image.style.width = `${naturalWidth / density}px`;
     this.#position();
   }
@@ -49,7 +56,7 @@ export class Cursor {
   #position() {
     const { canvas, scale, width, height } = this.#screen;
     const { x, y } = this.#place ?? { x: -1, y: -1 };
-    this.#image.hidden = !this.#image.naturalWidth || x < 0 || y < 0 || x >= width || y >= height;
+    this.#image.hidden = !this.#usable || x < 0 || y < 0 || x >= width || y >= height;
     const shown = scale / devicePixelRatio;
     this.#image.style.left = `${parseFloat(canvas.style.left) + x * shown - this.#hot.x / this.#density}px`;
     this.#image.style.top = `${parseFloat(canvas.style.top) + y * shown - this.#hot.y / this.#density}px`;

@@ -3,8 +3,12 @@ import { toast } from './notice.js';
 import { element, hasWords, newButton, remember, words } from './page.js';
 
 /** @typedef {import('./records.js').Entry} Entry */
+/** @typedef {import('./records.js').Offer} Offer */
 
 const ENDED_KEPT = 10;
+
+/** Ids begin again when the host restarts. */
+const keyOf = (/** @type {Offer} */ { run, id }) => `${run} ${id}`;
 
 /** @param {number} bytes */
 function sizeText(bytes) {
@@ -47,10 +51,10 @@ function newRow(name, text, button) {
 export class Files {
   #tell;
   #permitted = false;
-  /** @type {Map<string, {row: HTMLElement, name: string, size: number, sends: boolean}>} Those under way. */
+  /** @type {Map<string, {row: HTMLElement, name: string, size: number, offer?: Offer}>} Those under way. */
   #transfers = new Map();
-  /** @type {Set<number>} */
-  #offersSeen = new Set();
+  /** @type {Map<string, HTMLButtonElement>} The button of each offer in the host's last list. It outlasts a connection. */
+  #savers = new Map();
 
   /** @param {(order: import('./records.js').Order) => void} tell */
   constructor(tell) {
@@ -80,7 +84,7 @@ export class Files {
     element('files').hidden = !permitted && !element('transfers').childElementCount;
     if (element('files').hidden) element('files-panel').hidePopover();
     element('senders').hidden = !permitted;
-    if (!permitted) this.onOffers([]);
+    if (!permitted) this.#showOffers([]);
   }
 
   /** @param {DragEvent} event */
@@ -104,32 +108,50 @@ export class Files {
     if (!entries.length) return;
     const [first, ...others] = new Set(entries.map(({ path }) => path[0]));
     const name = others.length ? words('files.several', { name: first, count: others.length }) : first;
-    this.#tell({ type: 'upload', id: this.#begin(name, entries.reduce((sum, { file }) => sum + (file?.size ?? 0), 0), true), name, entries });
+    this.#tell({ type: 'upload', id: this.#begin(name, entries.reduce((sum, { file }) => sum + (file?.size ?? 0), 0)), name, entries });
   }
 
-  /** @param {import('./records.js').Offer[]} offers */
+  /** @param {Offer[]} offers */
   onOffers(offers) {
-    const fetch = (/** @type {import('./records.js').Offer} */ offer) => {
-      remember('localStorage', 'fetched', 'yes');
-      this.#tell({ type: 'download', id: this.#begin(offer.name, offer.size, false), offer });
-    };
-    element('offered').hidden = !offers.length;
-    element('offers').replaceChildren(...offers.map((offer) => newRow(offer.name, sizeText(offer.size), newButton(words('files.save'), () => fetch(offer)))));
-    const fresh = offers.findLast(({ id }) => !this.#offersSeen.has(id));
-    if (fresh) toast(words('files.offer', { name: fresh.name }), { label: words('files.save'), act: () => fetch(fresh) });
-    for (const { id } of offers) this.#offersSeen.add(id);
+    const known = this.#savers;
+    this.#savers = new Map();
+    this.#showOffers(offers.map((offer) => {
+      const saver = known.get(keyOf(offer)) ?? newButton(words('files.save'), (button) => this.#download(offer, button));
+      this.#savers.set(keyOf(offer), saver);
+      return newRow(offer.name, sizeText(offer.size), saver);
+    }));
+    const fresh = offers.findLast((offer) => !known.has(keyOf(offer)));
+    const saver = fresh && this.#savers.get(keyOf(fresh));
+    if (saver) toast(words('files.offer', { name: fresh.name }), { label: words('files.save'), act: () => saver.click() });
+  }
+
+  /** @param {HTMLElement[]} rows */
+  #showOffers(rows) {
+    element('offered').hidden = !rows.length;
+    element('offers').replaceChildren(...rows);
+  }
+
+  /**
+   * @param {Offer} offer
+   * @param {HTMLButtonElement} saver
+   */
+  #download(offer, saver) {
+    saver.disabled = true;
+    toast('');
+    remember('localStorage', 'fetched', 'yes');
+    this.#tell({ type: 'download', id: this.#begin(offer.name, offer.size, offer), offer });
   }
 
   /**
    * @param {string} name
    * @param {number} size
-   * @param {boolean} sends
+   * @param {Offer} [offer] What is fetched, unless this sends.
    */
-  #begin(name, size, sends) {
+  #begin(name, size, offer) {
     const id = crypto.randomUUID();
     const row = newRow(name, words('transfer.queued'), newButton(words('files.cancel'), () => this.#tell({ type: 'cancel', id })));
     row.append(Object.assign(document.createElement('progress'), { value: 0, ariaLabel: name }));
-    this.#transfers.set(id, { row, name, size, sends });
+    this.#transfers.set(id, { row, name, size, offer });
     element('transfers').prepend(row);
     element('files').dataset.busy = 'true';
     element('files-panel').showPopover();
@@ -140,9 +162,9 @@ export class Files {
   onTransfer({ id, state, moved = 0, detail = '', file }) {
     const transfer = this.#transfers.get(id);
     if (!transfer) return;
-    const { row, name, size, sends } = transfer;
+    const { row, name, size, offer } = transfer;
     const [, text, cancel, bar] = row.children;
-    const key = state === 'done' ? `transfer.${sends ? 'sent' : 'saved'}` : `transfer.${state}`;
+    const key = state === 'done' ? `transfer.${offer ? 'saved' : 'sent'}` : `transfer.${state}`;
     text.textContent = words(hasWords(key) ? key : 'transfer.disk', { moved: sizeText(moved), size: sizeText(size), detail });
     row.dataset.state = state;
     bar.setAttribute('value', String(moved / (size || 1)));
@@ -151,6 +173,9 @@ export class Files {
     cancel.remove();
     bar.remove();
     this.#transfers.delete(id);
+    const saver = offer && this.#savers.get(keyOf(offer));
+    if (saver) saver.disabled = false;
+    if (saver && file) saver.textContent = words('files.again');
     element('files').dataset.busy = String(this.#transfers.size > 0);
     for (const old of [...element('transfers').querySelectorAll('li:not(:has(progress))')].slice(ENDED_KEPT)) old.remove();
     if (!element('files-panel').matches(':popover-open')) toast(words('transfer.line', { name, text: text.textContent }));

@@ -65,6 +65,7 @@ function onState({ admitted, host, input, inputFault, captureFault, monitors = [
 }
 
 worker.onmessage = (/** @type {MessageEvent<import('./records.js').Report>} */ { data: report }) => {
+  tell({ type: 'read' });
   switch (report.type) {
     case 'state':
       onState(report.state);

@@ -10,7 +10,7 @@ export function showNotice(state, reason, detail = '') {
   Object.assign(document.body.dataset, { state, reason });
   element('notice').hidden = !reason;
   element('retry').hidden = state !== 'ended' || ['bad-link', 'insecure', 'broken'].includes(reason);
-  element('leave').toggleAttribute('disabled', state !== 'connected' && state !== 'waiting');
+  element('leave').toggleAttribute('disabled', state === 'connecting' || state === 'ended');
   if (state !== 'connected') showInput('disconnected');
   if (!reason) return;
   const known = hasWords(`${reason}.title`) ? reason : 'ended';

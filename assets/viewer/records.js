@@ -45,7 +45,7 @@ const TEXT_PIECE = 1024;
  * What the page tells its worker; a Uint8Array is a record to send.
  * @typedef {Uint8Array
  *   | {type: 'start', canvas: OffscreenCanvas, url: string, about: {browser: string, system: string, tab: string}}
- *   | {type: 'retry'} | {type: 'leave'} | {type: 'measure', on: boolean} | CarryOrder} Order
+ *   | {type: 'read'} | {type: 'retry'} | {type: 'leave'} | {type: 'measure', on: boolean} | CarryOrder} Order
  */
 
 /**

@@ -4,6 +4,7 @@ import { Picture, canDecodeVideo } from './picture/picture.js';
 import { Kind, ack, hello } from './records.js';
 import { ConnectError, connect } from './secure/channel.js';
 import { Meter } from './meter.js';
+import { Reporter } from './reporter.js';
 
 /** @typedef {import('./secure/channel.js').Channel} Channel */
 /** @typedef {import('./records.js').Report} Report */
@@ -18,7 +19,8 @@ const MAX_PACKET = 200e6;
 const PASSING = new Set(['lost', 'unreachable', 'offline', 'busy', 'full', 'sharing-off', 'shut-down']);
 
 const decoder = new TextDecoder();
-const report = (/** @type {Report} */ message) => postMessage(message);
+const reporter = new Reporter();
+const report = (/** @type {Report} */ message) => reporter.send(message);
 
 /** @type {Channel | undefined} */
 let channel;
@@ -36,6 +38,9 @@ onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: o
     case 'start':
       run(order.canvas, order.url, order.about).catch(reportError);
       break;
+    case 'read':
+      reporter.onRead();
+      break;
     case 'retry':
       leaving = false;
       stopWaiting();
@@ -44,6 +49,7 @@ onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: o
       leaving = true;
       channel?.send(Uint8Array.of(Kind.goodbye));
       channel?.close();
+      report({ type: 'down', reason: 'left', retrying: false }); // a try that is under way may take a while to end
       break;
     case 'measure':
       meter.run(order.on);
@@ -61,11 +67,12 @@ onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: o
 async function run(canvas, url, about) {
   const picture = new Picture(canvas, (width, height) => report({ type: 'size', width, height }));
   const greeting = hello({ ...about, video: await canDecodeVideo() });
-  for (let failures = 0; ; failures++) {
-    let reason, detail;
+  for (let failures = 0, reason = ''; ; failures++) {
+    let detail;
     try {
-      channel = await connect(url);
+      channel = await connect(url, reason === 'unreachable');
       const began = performance.now();
+      if (leaving) channel.close();
       channel.send(greeting);
       reason = await attend(channel, picture);
       if (performance.now() - began > 2000) failures = 0;
@@ -76,13 +83,14 @@ async function run(canvas, url, about) {
     } finally {
       channel?.close();
       channel = undefined;
+      picture.close();
       carrier.onDown();
     }
     if (leaving) reason = 'left';
     const retrying = PASSING.has(reason);
     report({ type: 'down', reason, retrying, detail });
     await new Promise((resolve) => {
-      const timer = retrying ? setTimeout(resolve, pause(failures)) : undefined;
+      const timer = retrying ? setTimeout(() => leaving || resolve(undefined), pause(failures)) : undefined;
       stopWaiting = () => resolve(clearTimeout(timer));
     });
   }
@@ -105,7 +113,11 @@ function pause(failures) {
  */
 async function attend(host, picture) {
   let heard = performance.now();
-  const watchdog = setInterval(() => performance.now() - heard > SILENCE_MS && host.close(), SILENCE_MS / 6);
+  const watchdog = setInterval(() => {
+    if (performance.now() - heard < SILENCE_MS) return;
+    host.close();
+    picture.close(); // the wait may be for a decoder that has swallowed a frame
+  }, SILENCE_MS / 6);
   /** @type {Uint8Array<ArrayBuffer>[]} */
   let chunks = [];
   let held = 0;

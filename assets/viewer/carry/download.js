@@ -81,7 +81,7 @@ export class Download {
       while (asked < size && asked - this.moved < AHEAD * BLOCK) ask();
       const { offset, data, sha256 } = await line.next();
       if (offset !== this.moved || !data) continue; // asked for before a break
-      if (await checksum(data) !== sha256) throw new Fault('damaged');
+      if (data.length !== Math.min(BLOCK, size - offset) || await checksum(data) !== sha256) throw new Fault('damaged');
       store.write(data, offset);
       this.moved += data.length;
     } while (this.moved < size);

@@ -44,6 +44,7 @@ export class Line {
   #ask;
   /** @type {Message[]} */
   #inbox = [];
+  #unsent = 0;
   #wake = () => {};
 
   /**
@@ -73,7 +74,10 @@ export class Line {
    */
   put(header, data) {
     const text = new TextEncoder().encode(JSON.stringify({ id: this.#id, ...header }));
-    if (!this.isCut) this.#parcels.send(Lane.files, [Uint8Array.of(text.length >> 8, text.length), text, data]);
+    if (this.isCut) return;
+    // A host that answers for blocks before they are sent would have the whole file read into memory.
+    if (++this.#unsent > BACKLOG) throw new Fault('damaged');
+    this.#parcels.send(Lane.files, [Uint8Array.of(text.length >> 8, text.length), text, data], () => this.#unsent--);
   }
 
   /** @param {Message} message */

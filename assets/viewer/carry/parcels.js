@@ -1,5 +1,5 @@
 // Parcels are too big for a record, so they travel in pieces that input and picture overtake. app/session/parcels.go is the other side.
-import { Kind } from '../records.js';
+import { Kind, MAX_CLIPBOARD } from '../records.js';
 
 /** @typedef {Uint8Array<ArrayBuffer>} Bytes */
 
@@ -8,7 +8,7 @@ const LANE = 1;
 const FIRST = 2;
 const UNPACED = 4;
 /** The largest copy, with its format. A file's block is smaller. */
-const MAX_PARCEL = 1 + (16 << 20);
+const MAX_PARCEL = 1 + MAX_CLIPBOARD;
 
 /** The queue that pieces may build on the way to the host, which is what a key waits behind. */
 const TARGET_MS = 7;

@@ -30,7 +30,7 @@ export class Paster {
   #report;
   /** @type {import('./parcels.js').Parcels | undefined} While the clipboard is permitted. */
   #parcels;
-  /** @type {Promise<string> | undefined} The identity of what the host's clipboard holds. */
+  /** @type {(() => Promise<string>) | undefined} The identity of what the host's clipboard holds. A picture is decoded for it only at a paste. */
   #known;
   /** @type {(Uint8Array | {over: boolean})[]} Pastes under way, and the input that waits behind them. */
   #held = [];
@@ -78,8 +78,8 @@ export class Paster {
       }
     };
     if (!content || !parcels) return release();
-    const [before, identity] = [this.#known, identify(content)];
-    this.#known = identity;
+    const [before, identity] = [this.#known?.(), identify(content)];
+    this.#known = () => identity;
     if (await identity === await before) return release();
     const bytes = typeof content === 'string' ? new TextEncoder().encode(content) : await content.arrayBuffer().catch(() => undefined);
     if (!bytes || parcels !== this.#parcels) return release();
@@ -89,10 +89,11 @@ export class Paster {
   /** @param {Uint8Array<ArrayBuffer>} parcel */
   onCopy(parcel) {
     const [format, data] = [parcel[0], parcel.subarray(1)];
+    /** @type {string | Blob | undefined} */
     let content;
     if (format === Format.text) content = new TextDecoder('utf-8', { ignoreBOM: true }).decode(data);
     if (format === Format.png) content = new Blob([data], { type: 'image/png' });
-    this.#known = content ? identify(content) : undefined;
+    this.#known = content ? identify.bind(null, content) : undefined;
     this.#report({ type: 'copied', content, tooLarge: format === Format.tooLarge });
   }
 }

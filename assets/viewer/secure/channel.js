@@ -2,7 +2,7 @@
 import { ConnectError } from './errors.js';
 import { parseLink } from './link.js';
 import { greet } from './noise.js';
-import { knock } from './socket.js';
+import { knock, probe } from './socket.js';
 
 export { ConnectError };
 
@@ -15,15 +15,20 @@ export const MAX_RECORD = 65000;
 /** A host waits for acknowledgements, so only one that misbehaves gets so many records ahead. */
 const MAX_INBOX = 4096;
 
+/** Twice the bytes that parcels may have under way. More pile up only for a host that asks and does not read. */
+const MAX_UNSENT = 16 << 20;
+
 /**
  * Finds the relay from the page's address, and shakes hands with the host that its fragment names.
  * @param {string} pageUrl
+ * @param {boolean} [wasUnreachable] Whether the last try found no relay.
  * @returns {Promise<Channel>} Rejects with a ConnectError.
  */
-export async function connect(pageUrl) {
+export async function connect(pageUrl, wasUnreachable = false) {
   // Browsers hide WebCrypto from pages that came by plain HTTP, except on loopback.
   if (!globalThis.crypto?.subtle) throw new ConnectError('insecure', 'insecure.http');
   const link = await parseLink(pageUrl);
+  if (wasUnreachable) await probe(link);
   const { hello, finish } = await greet(link).catch((/** @type {Error} */ error) => {
     throw error.name === 'NotSupportedError'
       ? new ConnectError('insecure', 'insecure.old')
@@ -82,6 +87,7 @@ export class Channel {
     const sealing = this.#toHost.seal(/** @type {Uint8Array<ArrayBuffer>} */ (bytes));
     this.#sent = Promise.all([sealing, this.#sent]).then(([sealed]) => {
       if (this.#socket.readyState === this.#socket.OPEN) this.#socket.send(sealed);
+      if (this.#socket.bufferedAmount > MAX_UNSENT) this.close();
     });
   }
 

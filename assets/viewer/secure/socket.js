@@ -7,9 +7,23 @@ const SUBPROTOCOL = 'porthole.1';
 
 // Longer than the relay waits for a host, so that its reason arrives first.
 const TIMEOUT_MS = 15000;
+const PROBE_MS = 2000;
 
 /** @type {Record<number, import('./errors.js').Reason | undefined>} By close code. */
 const REFUSALS = { 4403: 'refused', 4404: 'offline', 4429: 'busy' };
+
+/**
+ * Rejects while the relay is plainly down. After each WebSocket that fails, a browser holds the next one back for longer:
+ * Firefox for up to a minute. It has no such rule for HTTP.
+ * @param {import('./link.js').Link} link
+ */
+export async function probe(link) {
+  const signal = AbortSignal.timeout(PROBE_MS);
+  // Silence proves nothing: the link may be slow, or the browser may have reused a dead connection.
+  const down = await fetch(link.base, { method: 'HEAD', cache: 'no-store', redirect: 'manual', signal })
+    .then(({ status }) => status >= 502, () => !signal.aborted);
+  if (down) throw new ConnectError('unreachable');
+}
 
 /**
  * Sends the hello to the link's host, and waits for the reply.

@@ -41,7 +41,7 @@ func TestALinkWhoseRequestsComeToNothingRestsLongerEachTime(t *testing.T) {
 }
 
 func TestARestKeepsOutOnlyTheLinksNewcomersAndAnApprovalEndsIt(t *testing.T) {
-	inBubble(t, func(t *testing.T, f fixture) {
+	inBubble(t, func(_ *testing.T, f fixture) {
 		admitted := f.visit(f.everyday(), "admitted")
 		f.do(Action{Name: Allow, Viewer: 1})
 		f.lose(admitted)

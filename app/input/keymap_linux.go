@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"porthole/app/input/xkb"
 	"porthole/pipeline/wayland"
 )
 
@@ -69,50 +68,4 @@ func (s *seatKeymap) text() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.latest
-}
-
-// mutterKeymap knows which characters mutter has a key for.
-type mutterKeymap struct {
-	conn     *wayland.Conn
-	seat     *seatKeymap
-	compiled *xkb.Keymap // from source, if that can be read
-	source   string
-}
-
-func openMutterKeymap() (*mutterKeymap, error) {
-	conn, err := wayland.Dial()
-	if err != nil {
-		return nil, err
-	}
-	seat, err := watchKeymap(conn)
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return &mutterKeymap{conn: conn, seat: seat}, nil
-}
-
-// lacks reports whether a character is known to be in none of the owner's layouts.
-func (m *mutterKeymap) lacks(char rune) bool {
-	if text := m.seat.text(); text != m.source {
-		m.forget()
-		m.source = text
-		m.compiled, _ = xkb.Compile(text) // without it, every character is left to mutter
-	}
-	if m.compiled == nil {
-		return false
-	}
-	_, found := findChar(m.compiled.Keyboard(), char, 0)
-	return !found
-}
-
-func (m *mutterKeymap) forget() {
-	if m.compiled != nil {
-		m.compiled.Close()
-	}
-}
-
-func (m *mutterKeymap) close() {
-	m.conn.Close()
-	m.forget()
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -85,22 +86,30 @@ func (p *portalSeat) strike(key Key, held map[hostKey]string) (err error) {
 			shortcut = true
 		}
 	}
-	byNumber := !shortcut && p.mutter != nil && p.mutter.lacks(key.Char)
-	if byNumber || !shortcut && !unicode.IsUpper(key.Char) && !unicode.IsSpace(key.Char) {
+	plain := []x11.Keysym{layoutKeysym(key.Char)}
+	chord := plain
+	if !shortcut && p.mutter != nil {
+		var locked x11.Mods
+		if p.session.CapsLock() {
+			locked = x11.Lock
+		}
+		chord = p.mutter.chord(key.Char, locked)
+	}
+	if !slices.Equal(chord, plain) || !shortcut && !unicode.IsUpper(key.Char) && !unicode.IsSpace(key.Char) {
 		for _, shift := range shifts {
 			err = errors.Join(err, p.key(shift, false))
 			defer func() { err = errors.Join(err, p.key(shift, true)) }()
 		}
 	}
-	if byNumber {
+	if chord == nil {
 		return errors.Join(err, p.spell(key.Char))
 	}
-	return errors.Join(err, p.chord(cmp.Or(layoutKeysyms()[key.Char], keysymOf(key.Char))))
+	return errors.Join(err, p.chord(chord...))
 }
 
 // spell enters a character as GNOME's input method and GTK take it: Ctrl+Shift+U, its number, a space.
 func (p *portalSeat) spell(char rune) error {
-	err := p.chord(keyTable["ControlLeft"].sym, keyTable["ShiftLeft"].sym, 'u')
+	err := p.chord(keyTable["ControlLeft"].sym, symShift, 'u')
 	for _, digit := range strconv.FormatInt(int64(char), 16) + " " {
 		err = errors.Join(err, p.chord(keysymOf(digit)))
 	}
@@ -115,6 +124,8 @@ func (p *portalSeat) chord(syms ...x11.Keysym) error {
 	return errors.Join(p.notify("KeyboardKeysym", int32(syms[0]), pressed(true)), p.chord(syms[1:]...),
 		p.notify("KeyboardKeysym", int32(syms[0]), pressed(false)))
 }
+
+func layoutKeysym(char rune) x11.Keysym { return cmp.Or(layoutKeysyms()[char], keysymOf(char)) }
 
 // layoutKeysyms are the older keysyms, by character. Layouts use them, and mutter takes no other for the same character.
 var layoutKeysyms = sync.OnceValue(func() map[rune]x11.Keysym {

@@ -17,6 +17,7 @@ const (
 	remoteDesktop = "org.freedesktop.portal.RemoteDesktop"
 	response      = "org.freedesktop.portal.Request.Response"
 	sessionClosed = "org.freedesktop.portal.Session.Closed"
+	getProperty   = "org.freedesktop.DBus.Properties.Get"
 	ownerChanged  = "org.freedesktop.DBus.NameOwnerChanged"
 
 	// callTime allows for the bus having to start the portal.
@@ -63,8 +64,15 @@ func (b *bus) call(ctx context.Context, path dbus.ObjectPath, method string, arg
 	return b.conn.Object(service, path).CallWithContext(ctx, method, 0, arguments...)
 }
 
+// ask calls a part of the desktop other than the portal, if that is running.
+func (b *bus) ask(ctx context.Context, name string, path dbus.ObjectPath, method string, arguments ...any) *dbus.Call {
+	ctx, cancel := context.WithTimeout(ctx, callTime)
+	defer cancel()
+	return b.conn.Object(name, path).CallWithContext(ctx, method, dbus.FlagNoAutoStart, arguments...)
+}
+
 func (b *bus) number(ctx context.Context, portal, property string) (n uint32, err error) {
-	if err := b.call(ctx, desktopPath, "org.freedesktop.DBus.Properties.Get", portal, property).Store(&n); err != nil {
+	if err := b.call(ctx, desktopPath, getProperty, portal, property).Store(&n); err != nil {
 		return 0, fmt.Errorf("the desktop has no %s portal: %w", portal[strings.LastIndex(portal, ".")+1:], err)
 	}
 	return n, nil
@@ -113,10 +121,8 @@ func (b *bus) await(ctx context.Context, path dbus.ObjectPath, name string) (*db
 
 // locked reports whether GNOME's lock screen is up. It ends every session, and allows no new one.
 func (b *bus) locked(ctx context.Context) (locked bool) {
-	ctx, cancel := context.WithTimeout(ctx, callTime)
-	defer cancel()
 	const saver = "org.gnome.ScreenSaver"
-	err := b.conn.Object(saver, "/org/gnome/ScreenSaver").CallWithContext(ctx, saver+".GetActive", dbus.FlagNoAutoStart).Store(&locked)
+	err := b.ask(ctx, saver, "/org/gnome/ScreenSaver", saver+".GetActive").Store(&locked)
 	return err == nil && locked
 }
 

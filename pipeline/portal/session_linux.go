@@ -2,6 +2,7 @@ package portal
 
 import (
 	"context"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"image"
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/godbus/dbus/v5"
+	"github.com/godbus/dbus/v5/introspect"
 
 	"porthole/pipeline/wayland"
 )
@@ -132,6 +134,23 @@ func (s *Session) OpenPipeWire() (*os.File, error) {
 		return nil, fmt.Errorf("the desktop's portal cannot reach PipeWire: %w", err)
 	}
 	return os.NewFile(uintptr(fd), "PipeWire"), nil
+}
+
+// CapsLock reports whether Caps Lock is known to be on. No portal tells, but mutter shows it on each of its sessions, of which this is one.
+func (s *Session) CapsLock() (on bool) {
+	const mutter, sessions = "org.gnome.Mutter.RemoteDesktop", "/org/gnome/Mutter/RemoteDesktop/Session"
+	var description string
+	var list introspect.Node
+	if s.bus.ask(s.over, mutter, sessions, "org.freedesktop.DBus.Introspectable.Introspect").Store(&description) != nil ||
+		xml.Unmarshal([]byte(description), &list) != nil {
+		return false
+	}
+	for _, session := range list.Children {
+		if s.bus.ask(s.over, mutter, dbus.ObjectPath(sessions+"/"+session.Name), getProperty, mutter+".Session", "CapsLockState").Store(&on) == nil {
+			break
+		}
+	}
+	return on
 }
 
 // Notify calls one of RemoteDesktop's Notify methods, such as "PointerButton". It waits for the answer,

@@ -17,6 +17,7 @@ const (
 	NumLock
 	_
 	Super
+	AltGr
 )
 
 // Keysym names what a key means.

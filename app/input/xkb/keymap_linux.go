@@ -16,6 +16,7 @@ import (
 // Keymap is an x11.Layout, and the state of one keyboard that has it. It is for one goroutine at a time.
 type Keymap struct {
 	state uintptr
+	trial uintptr // another state, for Gives
 	text  string
 	keys  [256]key
 	bound []x11.Binding
@@ -54,7 +55,7 @@ func Compile(text string) (*Keymap, error) {
 	defer lib.keymapUnref(keymap)
 	written := lib.asString(keymap, textFormat)
 	defer lib.free(written)
-	m := &Keymap{state: lib.stateNew(keymap), text: unix.BytePtrToString(written)}
+	m := &Keymap{state: lib.stateNew(keymap), trial: lib.stateNew(keymap), text: unix.BytePtrToString(written)}
 	for code := range uint32(len(m.keys)) {
 		k := &m.keys[code]
 		k.name = unix.BytePtrToString(lib.keyName(keymap, code))
@@ -105,6 +106,29 @@ func (m *Keymap) AppendLevels(levels []x11.Level, key byte, group int) []x11.Lev
 	return append(levels, m.keys[key].groups[group].levels...)
 }
 
+// Layouts says how many layouts are loaded.
+func (m *Keymap) Layouts() (count int) {
+	for _, k := range m.keys {
+		count = max(count, len(k.groups))
+	}
+	return count
+}
+
+// Syms returns a key's keysyms by level. A key with fewer groups than there are layouts goes round its own again.
+func (m *Keymap) Syms(key byte, group int) []x11.Keysym {
+	groups := m.keys[key].groups
+	if len(groups) == 0 {
+		return nil
+	}
+	return groups[group%len(groups)].syms
+}
+
+// Gives returns the keysym that programs would get from a key, capitalised if Caps Lock does that.
+func (m *Keymap) Gives(key byte, group int, mods x11.Mods) x11.Keysym {
+	lib.updateMask(m.trial, uint32(mods), 0, 0, 0, 0, uint32(group))
+	return lib.oneSym(m.trial, uint32(key))
+}
+
 // Note follows a key's press or release.
 func (m *Keymap) Note(key byte, down bool) { lib.updateKey(m.state, uint32(key), down) }
 
@@ -140,4 +164,7 @@ func (m *Keymap) Text() string {
 }
 
 // Close frees the Keymap.
-func (m *Keymap) Close() { lib.stateUnref(m.state) }
+func (m *Keymap) Close() {
+	lib.stateUnref(m.state)
+	lib.stateUnref(m.trial)
+}

@@ -23,6 +23,8 @@ var lib struct {
 	stateNew     func(keymap uintptr) uintptr
 	stateUnref   func(state uintptr)
 	updateKey    func(state uintptr, key uint32, down bool) uint32
+	updateMask   func(state uintptr, held, latched, locked, heldGroup, latchedGroup, lockedGroup uint32) uint32
+	oneSym       func(state uintptr, key uint32) x11.Keysym
 	mods, group  func(state uintptr, components uint32) uint32
 	free         func(*byte)
 }
@@ -38,6 +40,7 @@ var load = sync.OnceValue(func() error {
 		"xkb_keymap_num_layouts_for_key": &lib.groupCount, "xkb_keymap_num_levels_for_key": &lib.levelCount,
 		"xkb_keymap_key_get_syms_by_level": &lib.syms, "xkb_keymap_key_get_mods_for_level": &lib.masks,
 		"xkb_state_new": &lib.stateNew, "xkb_state_unref": &lib.stateUnref, "xkb_state_update_key": &lib.updateKey,
+		"xkb_state_update_mask": &lib.updateMask, "xkb_state_key_get_one_sym": &lib.oneSym,
 		"xkb_state_serialize_mods": &lib.mods, "xkb_state_serialize_layout": &lib.group, "free": &lib.free,
 	})
 })

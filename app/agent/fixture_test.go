@@ -84,12 +84,15 @@ func (f fixture) visit(with LinkStatus, tab string) *fakeGuest {
 
 func (f fixture) lose(g *fakeGuest) { f.change(func() { f.depart(g) }) }
 
-// expect checks what a viewer has been told: waiting, viewing, controlling, or why it ended.
+// told is what a viewer has been told: waiting, viewing, controlling, or why it ended.
+func (f fixture) told(g *fakeGuest) (state session.Reason) {
+	f.look(func() { state = g.state })
+	return state
+}
+
 func (f fixture) expect(g *fakeGuest, want session.Reason) {
 	f.t.Helper()
-	var got session.Reason
-	f.look(func() { got = g.state })
-	if got != want {
+	if got := f.told(g); got != want {
 		f.t.Errorf("viewer %q is %s, want %s", g.info.Tab, got, want)
 	}
 }

@@ -21,7 +21,7 @@ func TestALinkWhoseRequestsComeToNothingRestsLongerEachTime(t *testing.T) {
 				var rests []int
 				for rested := 0; len(rests) < 9; {
 					g := f.visit(f.everyday(), "")
-					if g.state == session.TooOften {
+					if f.told(g) == session.TooOften {
 						time.Sleep(time.Minute)
 						rested++
 						continue

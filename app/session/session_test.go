@@ -285,7 +285,7 @@ func TestViewerHasWordsForEveryReasonAndMode(t *testing.T) {
 	var words map[string]string
 	rig.Check(t, "parsing the messages", json.Unmarshal(file, &words))
 	var keys []string
-	for _, reason := range []Reason{Refused, Unanswered, Stopped, Removed, Revoked, Expired, Used, Replaced, Incompatible, Full, SharingOff, ShutDown} {
+	for _, reason := range []Reason{Refused, TooOften, Unanswered, Stopped, Removed, Revoked, Expired, Used, Replaced, Incompatible, Full, SharingOff, ShutDown} {
 		keys = append(keys, string(reason)+".title", string(reason)+".text")
 	}
 	for _, mode := range []input.Mode{input.Off, input.Unavailable, input.Approval, input.LocalInput, input.Live} {

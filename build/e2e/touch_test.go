@@ -116,9 +116,9 @@ func TestAPenThatAlsoMakesTouchEventsClicksOnce(t *testing.T) {
 		v.WaitFor(fmt.Sprintf(`((type, target) => target.dispatchEvent(new TouchEvent(type, {bubbles: true,
 			touches: type === 'touchend' ? [] : [new Touch({identifier: 0, target, clientX: 100, clientY: 300})]})))(%q, document.getElementById('screen'))`, step[1]))
 	}
+	c.expectAt(1, image.Pt(200, 112), 0)
 	v.tap(image.Pt(600, 900))
-	rig.Eventually(t, "the finger's tap", func() bool { return c.Pointer() == image.Pt(600, 412) })
-	c.expect(1, 1)
+	c.expectAt(1, image.Pt(600, 412), 0)
 }
 
 func TestAFingerHeldThroughAReconnectionDoesNotPressAgain(t *testing.T) {

@@ -6,10 +6,15 @@ import (
 	"golang.org/x/sys/windows/registry"
 )
 
-const runKey, valueName = `Software\Microsoft\Windows\CurrentVersion\Run`, "Porthole"
+const (
+	runKey = `Software\Microsoft\Windows\CurrentVersion\Run`
+	// approvalKey is where Task Manager and Settings disable an entry without removing it: by an odd first byte.
+	approvalKey = `Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\Run`
+	valueName   = "Porthole"
+)
 
-func withKey(use func(registry.Key) error) error {
-	key, _, err := registry.CreateKey(registry.CURRENT_USER, runKey, registry.QUERY_VALUE|registry.SET_VALUE)
+func withKey(path string, use func(registry.Key) error) error {
+	key, _, err := registry.CreateKey(registry.CURRENT_USER, path, registry.QUERY_VALUE|registry.SET_VALUE)
 	if err != nil {
 		return err
 	}
@@ -19,18 +24,25 @@ func withKey(use func(registry.Key) error) error {
 
 // Enabled reports whether Porthole starts at login.
 func Enabled() bool {
-	return withKey(func(key registry.Key) error {
+	var approval []byte
+	_ = withKey(approvalKey, func(key registry.Key) (err error) { // most entries have none
+		approval, _, err = key.GetBinaryValue(valueName)
+		return err
+	})
+	return (len(approval) == 0 || approval[0]&1 == 0) && withKey(runKey, func(key registry.Key) error {
 		_, _, err := key.GetValue(valueName, nil)
 		return err
 	}) == nil
 }
 
 func add(program string) error {
-	return withKey(func(key registry.Key) error { return key.SetStringValue(valueName, `"`+program+`"`) })
+	return errors.Join(removeFrom(approvalKey), withKey(runKey, func(key registry.Key) error { return key.SetStringValue(valueName, `"`+program+`"`) }))
 }
 
-func remove() error {
-	err := withKey(func(key registry.Key) error { return key.DeleteValue(valueName) })
+func remove() error { return removeFrom(runKey) }
+
+func removeFrom(path string) error {
+	err := withKey(path, func(key registry.Key) error { return key.DeleteValue(valueName) })
 	if errors.Is(err, registry.ErrNotExist) {
 		return nil
 	}

@@ -294,8 +294,11 @@ func (p *pc) chooseFromEnd(nth int) {
 func testWindowsTray(t *testing.T) {
 	const quit, stop, startAtLogin = 1, 2, 3
 	const runKey = `HKCU\Software\Microsoft\Windows\CurrentVersion\Run`
+	const approvalKey = `HKCU\Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\Run`
 	p := newPC(t, rig.StartDisplay(t, 640, 600))
-	_ = p.wine.Command("reg", "delete", runKey, "/v", "Porthole", "/f").Run() // left by a test that failed
+	// An entry that the owner has disabled in Task Manager counts as off, and switching it on enables it.
+	rig.Output(t, p.wine.Command("reg", "add", runKey, "/v", "Porthole", "/d", "elsewhere.exe", "/f"))
+	rig.Output(t, p.wine.Command("reg", "add", approvalKey, "/v", "Porthole", "/t", "REG_BINARY", "/d", "030000000000000000000000", "/f"))
 	p.agent = p.home.Start("porthole")
 	p.agent.FirstLine()
 	for _, want := range []bool{true, false} {
@@ -304,6 +307,10 @@ func testWindowsTray(t *testing.T) {
 			entry, _ := p.wine.Command("reg", "query", runKey, "/v", "Porthole").Output()
 			return strings.Contains(string(entry), `\porthole.exe"`) == want
 		})
+	}
+
+	if p.home.Start("porthole", "no-such-command").Wait() <= 0 {
+		t.Error("a failure's exit status does not come through")
 	}
 
 	words := strings.Fields(p.command("link", "list"))
@@ -316,8 +323,7 @@ func testWindowsTray(t *testing.T) {
 	p.chooseFromEnd(stop)
 	rig.Eventually(t, "the stop", func() bool { return p.status().Stopped })
 	p.chooseFromEnd(quit)
-	// Under Wine an exit now and then shows as death by a signal, -1. A failure or crash of the program has a status above 0.
-	if code := p.agent.Wait(); code > 0 || strings.Contains(p.agent.Stderr(), "systray error") {
+	if code := p.agent.Wait(); code != 0 || strings.Contains(p.agent.Stderr(), "systray error") {
 		t.Errorf("it ended with status %d", code)
 	}
 }

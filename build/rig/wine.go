@@ -34,7 +34,11 @@ func StartWine(t T, env ...string) *Wine {
 
 	// No Mono, no Gecko, no entries in the developer's menus, and no opening of their browser.
 	w := &Wine{NewHome(t, append(env, "WINEPREFIX="+prefix, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe,winebrowser.exe=")...), prefix}
-	w.launch = func(program string) []string { return []string{"wine", WindowsProgram(t, program)} }
+	// The exit status has to come through a Windows parent. After a program of many threads has ended, Wine
+	// now and then deadlocks in taking down its Linux process, which Wine's server then kills.
+	w.launch = func(program string) []string {
+		return []string{"wine", "cmd", "/c", "Z:" + strings.ReplaceAll(WindowsProgram(t, program), "/", `\`)}
+	}
 	WindowsProgram(t, "porthole") // which installs the compiler too
 	w.fill()
 	server := Start(t, Command(w.Env, "wineserver", "--foreground", "--persistent"))

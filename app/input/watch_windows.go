@@ -23,45 +23,61 @@ var (
 	hooks = map[uintptr]uintptr{13: windows.NewCallback(onKey), 14: windows.NewCallback(onMouse)} // WH_KEYBOARD_LL, WH_MOUSE_LL
 )
 
+// rehookEvery is how soon a lost hook is back. Windows removes one that is slow to answer, as
+// after waking or under heavy paging, and gives no way to know that it has.
+const rehookEvery = 3 * time.Second
+
 // watchHooks counts all input but Porthole's as the owner's, that of on-screen keyboards included.
 func watchHooks(ctx context.Context, o observer) error {
+	const altControlShift = 1 | 2 | 4
 	releaseLeftovers(sendInput{})
+	set := hookSet{}
 	start := func(window win.HWND) (func(), error) {
-		stop, err := hook(window)
-		if err == nil {
-			o.watching()
+		if err := set.renew(); err != nil {
+			set.remove()
+			return nil, err
 		}
-		return stop, err
+		win.SetTimer(window, 1, uint32(rehookEvery.Milliseconds()), 0)          // it goes with its window
+		_, _, _ = registerHotKey.Call(uintptr(window), 1, altControlShift, 'Q') // If another program has it, the hook still sees it.
+		o.watching()
+		return func() {
+			set.remove()
+			_, _, _ = unregisterHotKey.Call(uintptr(window), 1)
+		}, nil
 	}
 	return seen.report(ctx, o, func() error {
 		return win32.Loop(ctx, start, func(message *win.MSG) {
+			switch {
+			case message.Message == win.WM_TIMER:
+				_ = set.renew() // the old ones stay until the next try
 			// Hooks are deaf while an elevated window is in front. No viewer can press the hotkey then.
-			if message.Message == win.WM_HOTKEY && (sendInput{}).obstacle() != nil {
+			case message.Message == win.WM_HOTKEY && (sendInput{}).obstacle() != nil:
 				wake.Up(seen.hotkey)
 			}
 		})
 	})
 }
 
-func hook(window win.HWND) (unhook func(), err error) {
-	const altControlShift = 1 | 2 | 4
-	_, _, _ = registerHotKey.Call(uintptr(window), 1, altControlShift, 'Q') // If another program has it, the hook still sees it.
-	var handles []uintptr
-	unhook = func() {
-		for _, handle := range handles {
-			_, _, _ = unhookWindows.Call(handle)
-		}
-		_, _, _ = unregisterHotKey.Call(uintptr(window), 1)
-	}
+// hookSet holds the handles of the hooks, by kind.
+type hookSet map[uintptr]uintptr
+
+// renew sets each hook before it removes the old one, so that no input goes unseen.
+func (s hookSet) renew() error {
 	for kind, callback := range hooks {
 		handle, _, err := setWindowsHook.Call(kind, callback, uintptr(win.GetModuleHandle(nil)), 0)
 		if handle == 0 {
-			unhook()
-			return nil, fmt.Errorf("cannot watch the keyboard and mouse: %w", err)
+			return fmt.Errorf("cannot watch the keyboard and mouse: %w", err)
 		}
-		handles = append(handles, handle)
+		_, _, _ = unhookWindows.Call(s[kind])
+		s[kind] = handle
 	}
-	return unhook, nil
+	return nil
+}
+
+func (s hookSet) remove() {
+	for _, handle := range s {
+		_, _, _ = unhookWindows.Call(handle)
+	}
 }
 
 // hookedKey is KBDLLHOOKSTRUCT.

@@ -42,17 +42,10 @@ linters:
     govet:
       enable: [nilness, unusedwrite]
     nolintlint:
-      allow-unused: true # from a warm cache it calls needed directives unused
       require-explanation: true
       require-specific: true
   exclusions:
     presets: [std-error-handling, common-false-positives]
-
-formatters:
-  enable: [gofmt, goimports]
-  settings:
-    goimports:
-      local-prefixes: [porthole]
 
 issues:
   max-issues-per-linter: 0

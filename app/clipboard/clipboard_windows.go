@@ -73,7 +73,7 @@ func (c *windowsClipboard) Changed() <-chan struct{} { return c.changed }
 
 func (c *windowsClipboard) Close() {
 	c.stop()
-	for range c.changed { //nolint:revive // Until the loop has ended.
+	for range c.changed { // until the loop has ended
 	}
 }
 

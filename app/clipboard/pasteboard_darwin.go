@@ -55,7 +55,7 @@ func (p *pasteboard) Changed() <-chan struct{} { return p.changed }
 
 func (p *pasteboard) Close() {
 	close(p.stop)
-	for range p.changed { //nolint:revive // Until watch has ended.
+	for range p.changed { // until watch has ended
 	}
 }
 

@@ -33,9 +33,6 @@ const (
 	buttonCount
 )
 
-// notch is the scrolling, in pixels, that one click of a wheel stands for.
-const notch = 120
-
 // hostKey is a back end's own number for a key that it pressed; 0 is none.
 type hostKey uint32
 

@@ -2,6 +2,9 @@ package input
 
 import "image"
 
+// notch is the scrolling, in pixels, that one click of a wheel stands for.
+const notch = 120
+
 // maxClicks bounds the wheel clicks of one call, all of which Close has to wait for.
 const maxClicks = 32
 

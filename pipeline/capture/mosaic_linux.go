@@ -8,7 +8,7 @@ import (
 	"porthole/pipeline/frame"
 )
 
-// packing is the order of colours in a pixel of 32 bits, from the top.
+// packing is the order of colours in a pixel, from the top.
 type packing int
 
 const (
@@ -16,6 +16,7 @@ const (
 	xbgr
 	xrgb10
 	xbgr10
+	bgr // of 24 bits; the others have 32
 )
 
 // shot is one monitor's picture as a compositor hands it out.
@@ -24,6 +25,9 @@ type shot struct {
 	corner  image.Point // on the desktop
 	pixels  frame.Image // from 0,0; none if the monitor has given no picture
 	packing packing
+	// memory and stride, in bytes, are the only way to read pixels packed as bgr.
+	memory []byte
+	stride int
 	// transform is a wl_output.transform, which applies after the rows are put in order.
 	transform  uint32
 	upsideDown bool
@@ -53,22 +57,29 @@ func (s *shot) paint(screen *frame.Image, r image.Rectangle, scratch []uint32) {
 	offset := func(x, y int) int { p := s.place(x, y); return screen.Offset(p.X, p.Y) }
 	step := offset(1, 0) - offset(0, 0)
 	for y := r.Min.Y; y < r.Max.Y; y++ {
-		from, at := s.pixels.Row(y, r.Min.X, r.Max.X), offset(r.Min.X, y)
+		at := offset(r.Min.X, y)
 		if step == 1 {
-			s.packing.unpack(screen.Pix[at:], from)
+			s.unpack(screen.Pix[at:][:r.Dx()], r.Min.X, y)
 			continue
 		}
-		s.packing.unpack(scratch, from)
-		for _, pixel := range scratch[:len(from)] {
+		s.unpack(scratch[:r.Dx()], r.Min.X, y)
+		for _, pixel := range scratch[:r.Dx()] {
 			screen.Pix[at] = pixel
 			at += step
 		}
 	}
 }
 
-func (p packing) unpack(to, from []uint32) {
-	to = to[:len(from)]
-	switch p {
+// unpack fills to with the pixels that begin at x, y.
+func (s *shot) unpack(to []uint32, x, y int) {
+	if s.packing == bgr {
+		from := s.memory[y*s.stride+3*x:]
+		for i := range to {
+			to[i] = uint32(from[3*i])<<16 | uint32(from[3*i+1])<<8 | uint32(from[3*i+2])
+		}
+		return
+	}
+	switch from := s.pixels.Row(y, x, x+len(to)); s.packing {
 	case xrgb:
 		copy(to, from)
 	case xbgr:

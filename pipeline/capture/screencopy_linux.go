@@ -29,6 +29,7 @@ var errNoPicture = errors.New("the compositor gives no picture: the monitors may
 var packings = map[uint32]packing{
 	0: xrgb, 1: xrgb, fourCC("XB24"): xbgr, fourCC("AB24"): xbgr,
 	fourCC("XR30"): xrgb10, fourCC("AR30"): xrgb10, fourCC("XB30"): xbgr10, fourCC("AB30"): xbgr10,
+	fourCC("BG24"): bgr, // all that wlroots offers on NVIDIA's driver
 }
 
 func fourCC(s string) uint32 {
@@ -223,11 +224,6 @@ func (s *screencopy) frameEvent(h *head, e *wayland.Event) {
 // fill hands the compositor a buffer of the shape that it wants.
 func (s *screencopy) fill(h *head, shape [4]int) error {
 	const copyNow, copyWithDamage = 0, 2
-	format, width, height, stride := uint32(shape[0]), shape[1], shape[2], shape[3]
-	packing, known := packings[format]
-	if !known || stride%4 != 0 || stride < width*4 {
-		return fmt.Errorf("the compositor's pixel format, %#x with %d bytes a row, is not supported", format, stride)
-	}
 	b := &h.buffers[0]
 	if b.shape != shape {
 		b.free()
@@ -235,12 +231,25 @@ func (s *screencopy) fill(h *head, shape [4]int) error {
 			return err
 		}
 	}
-	h.coming.pixels, h.coming.packing = frame.Wrap(b.memory, stride, image.Rect(0, 0, width, height)), packing
+	if err := h.coming.view(b); err != nil {
+		return err
+	}
 	if h.pixels.Pix == nil || h.failed {
 		h.frame.Send(copyNow, b.Object)
 	} else {
 		h.frame.Send(copyWithDamage, b.Object)
 	}
+	return nil
+}
+
+// view makes a buffer the shot's pixels.
+func (s *shot) view(b *buffer) error {
+	format, width, height, stride := uint32(b.shape[0]), b.shape[1], b.shape[2], b.shape[3]
+	packing, known := packings[format]
+	if !known || stride < width*3 || packing != bgr && (stride%4 != 0 || stride < width*4) {
+		return fmt.Errorf("the compositor's pixel format, %#x with %d bytes a row, is not supported", format, stride)
+	}
+	s.pixels, s.packing, s.memory, s.stride = frame.Wrap(b.memory, stride, image.Rect(0, 0, width, height)), packing, b.memory, stride
 	return nil
 }
 

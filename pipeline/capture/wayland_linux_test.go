@@ -130,3 +130,15 @@ func TestEveryPackingGivesTheSameColour(t *testing.T) {
 		}
 	}
 }
+
+func TestPixelsOfThreeBytesAreReadFromRowsOfAnyLength(t *testing.T) {
+	b := &buffer{shape: [4]int{int(fourCC("BG24")), 2, 2, 7}, memory: []byte{1, 2, 3, 4, 5, 6, 0, 7, 8, 9, 10, 11, 12, 0}}
+	var s shot
+	rig.Check(t, "viewing the buffer", s.view(b))
+	var m mosaic
+	m.assemble([]shot{s})
+	b.memory[12], s.damage = 13, []image.Rectangle{image.Rect(1, 1, 2, 2)}
+	if got := m.assemble([]shot{s}).Screen.Pix; !slices.Equal(got, []uint32{0x010203, 0x040506, 0x070809, 0x0a0b0d}) {
+		t.Errorf("got %#x", got)
+	}
+}

@@ -91,6 +91,7 @@ export class SharedClipboard {
     const type = ['text/plain', 'image/png'].find((wanted) => item?.types.includes(wanted));
     const blob = type ? await item.getType(type) : undefined;
     const content = type === 'text/plain' ? await blob?.text() : blob;
+    if (this.#awaiting) this.#paste(undefined); // one paste is expected at a time
     this.#tell({ type: 'expect-paste' });
     this.#keyboard.tap(key, [modifier]);
     this.#paste(content);

@@ -271,6 +271,11 @@ func TestTheKeysMenuPastesIntoProgramsAndTerminals(t *testing.T) {
 	v.Display.Copy(textTarget, "ls 你好")
 	v.choose("keys", "Paste into a terminal")
 	p.expect("ls 你好")
+
+	// A paste key that gets no paste event, as one made by a script, is still awaited when the menu's paste comes.
+	v.Display.Copy(textTarget, "again")
+	rig.Eval[any](v.Browser, `dispatchEvent(new KeyboardEvent('keydown', {code: 'Insert', key: 'Insert', shiftKey: true})); document.getElementById('paste-terminal').click()`)
+	rig.Eventually(t, "the menu's paste", func() bool { return strings.HasSuffix(p.terminal.Text(), "again") })
 }
 
 func TestCopyItHereWaitsForAUserWhoIsInAnotherWindow(t *testing.T) {

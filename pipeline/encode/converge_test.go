@@ -163,12 +163,30 @@ func TestKeyFrameMendsTheViewerAfterDamagedPackets(t *testing.T) {
 			// Most of the structure is near the start.
 			packet[header+p.IntN(1+p.IntN(len(packet)-header))] = byte(p.Uint32())
 		}
-		p.append(true, packet, numbers(nil, 0))
+		p.append(damaged, packet, numbers(nil, 0))
 	}
 	p.record()
 	p.encoder.Restart(p.host.Rect.Size())
 	p.rest()
 	if fault := viewer(t)(p.recording); fault != "" {
+		t.Fatal(fault)
+	}
+}
+
+func TestViewerRefusesPacketsThatWouldOnlyKeepItBusy(t *testing.T) {
+	s := newStudio(t, image.Pt(100, 64), 1)
+	moves := func(fate, operations, rects int) {
+		p := wire.NewPacket(s.host.Rect.Size())
+		for range operations {
+			p.Begin(wire.Move, slices.Repeat([]image.Rectangle{image.Rect(0, 0, 1, 1)}, rects))
+			p.Int(1, 1)
+		}
+		s.append(fate, p.Data, numbers(nil, 0))
+	}
+	moves(sound, 16, 64)
+	moves(refused, 17, 1)
+	moves(refused, 1, 65)
+	if fault := viewer(t)(s.recording); fault != "" {
 		t.Fatal(fault)
 	}
 }

@@ -94,7 +94,7 @@ func (s *studio) rest() {
 	}
 	s.now = s.now.Add(time.Second)
 	if s.truths != nil {
-		s.append(false, nil, s.truth([]image.Rectangle{s.host.Rect}))
+		s.append(sound, nil, s.truth([]image.Rectangle{s.host.Rect}))
 	}
 }
 
@@ -115,7 +115,7 @@ func (s *studio) put(packets ...*wire.Packet) {
 		s.bytes += len(p.Data)
 		s.tap(p)
 		if s.truths != nil {
-			s.append(false, p.Data, s.truths[p])
+			s.append(sound, p.Data, s.truths[p])
 			delete(s.truths, p)
 		}
 	}
@@ -128,8 +128,15 @@ func numbers(b []byte, values ...int) []byte {
 	return b
 }
 
-func (s *studio) append(damaged bool, packet, truth []byte) {
-	s.recording = append(append(numbers(s.recording, count(damaged), len(packet)), packet...), truth...)
+// What a recorded packet is: one that the viewer must draw, may draw, or must not.
+const (
+	sound = iota
+	damaged
+	refused
+)
+
+func (s *studio) append(fate int, packet, truth []byte) {
+	s.recording = append(append(numbers(s.recording, fate, len(packet)), packet...), truth...)
 }
 
 // truth lists the host's pixels in rects, as RGB and a byte that is 0 where the Encoder admits to loss.

@@ -12,6 +12,8 @@ export { canDecodeVideo } from './lossy.js';
 
 const Op = { keep: 1, move: 2, recall: 3, text: 4, pixels: 5, jpeg: 6, video: 7 };
 const MAX_SIDE = 16384;
+/** A host uses nine at most. Each may cost as much as a whole screen, for a few bytes. */
+const MAX_OPERATIONS = 16;
 
 export class Picture {
   #context;
@@ -38,7 +40,8 @@ export class Picture {
     const surface = this.#resize(reader.uint(), reader.uint());
     /** @type {Rect[]} */
     let painted = [];
-    while (!reader.done) {
+    for (let count = 1; !reader.done; count++) {
+      expect(count <= MAX_OPERATIONS, 'it has too many operations');
       const op = reader.uint();
       const rects = reader.rects(surface.width, surface.height);
       switch (op) {

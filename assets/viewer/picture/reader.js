@@ -3,6 +3,8 @@
 /** @typedef {{x: number, y: number, w: number, h: number}} Rect */
 
 export const TILE = 64;
+/** A host cuts a tile into 16 parts at most for one operation. */
+const MAX_RECTS_PER_TILE = 32;
 
 /**
  * @param {unknown} condition
@@ -56,7 +58,9 @@ export class Reader {
     const rects = [];
     // Blocks of text may overlap by a line; far more than that would only keep the decoder busy.
     let room = 64 * width * height;
-    for (let count = this.uint(), x = 0, y = 0; count > 0; count--) {
+    let count = this.uint();
+    expect(count <= MAX_RECTS_PER_TILE * Math.ceil(width / TILE) * Math.ceil(height / TILE), 'an operation has too many rectangles');
+    for (let x = 0, y = 0; count > 0; count--) {
       x += this.int();
       y += this.int();
       const w = this.uint();

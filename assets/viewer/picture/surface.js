@@ -74,9 +74,10 @@ export class Surface {
       bottom = Math.max(bottom, y + h);
     }
     // Row by row towards the source, so that no row is painted over before it is read.
-    for (let i = 0; i < bottom - top; i++) {
+    for (let i = 0, near = rects; i < bottom - top; i++) {
       const y = dy > 0 ? top + i : bottom - 1 - i;
-      for (const r of rects) {
+      if (i % TILE === 0) near = rects.filter((r) => r.y < y + TILE && r.y + r.h > y - TILE);
+      for (const r of near) {
         const from = (y + dy) * width + r.x + dx;
         if (y >= r.y && y < r.y + r.h) pixels.copyWithin(y * width + r.x, from, from + r.w);
       }

@@ -5,6 +5,7 @@ import { Picture } from '/picture/picture.js';
 const imageDecoder = ImageDecoder;
 let plays = 0;
 
+const [SOUND, REFUSED] = [0, 2];
 const LOSSY = 0;
 // Far above what the coarsest setting loses on the test's photographs, far below a misplaced tile.
 const MAX_MEAN_ERROR = 30;
@@ -25,10 +26,12 @@ export async function replay(url) {
   const picture = new Picture(canvas, () => (before = undefined));
   const read = () => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
   for (let step = 0; at < data.length; step++) {
-    const damaged = number() === 1;
+    const fate = number();
+    const damaged = fate !== SOUND;
     const packet = bytes(number());
     try {
       if (packet.length > 0) await picture.draw(packet);
+      if (fate === REFUSED) return `step ${step} was not refused`;
     } catch (error) {
       if (!damaged) return `step ${step}: ${error.stack}`;
     }

@@ -166,11 +166,17 @@ func (s *Session) Release() {
 	a.lapse.Reset(lapse)
 }
 
-// End closes the session, and returns when the desktop has. If the desktop was first, its reason stands.
+// End closes the session unless it has another user, and returns when the desktop has. If the desktop was first, its reason stands.
 func (s *Session) End() {
 	s.Release()
-	s.attempt.dropIf(func() bool { return s.Err() == nil })
-	<-s.attempt.ended
+	last := false
+	s.attempt.dropIf(func() bool {
+		last = s.attempt.users == 0
+		return last && s.Err() == nil
+	})
+	if last {
+		<-s.attempt.ended
+	}
 }
 
 // attend runs one session, which it publishes while it can be used, and returns why it ended or never began.

@@ -111,6 +111,22 @@ func TestASessionLastsWhileUsedAndAMomentLongerButEndsAtOnceIfTold(t *testing.T)
 	})
 }
 
+// Allowing control while a retry is under way opens two injectors, of which one is closed at once.
+func TestASessionEndsOnlyWithItsLastUser(t *testing.T) {
+	withOwner(t, func(t *testing.T, o *owner) {
+		_, _ = o.Ask()
+		o.answers <- nil
+		kept, _ := o.keepAsking(time.Second)
+		spare, _ := o.Ask()
+		if spare.End(); kept.Err() != nil {
+			t.Error("it ended while in use")
+		}
+		if kept.End(); o.open.Load() != 0 {
+			t.Error("it is still open")
+		}
+	})
+}
+
 func TestAGrantOfTheFirstFormatIsStillRead(t *testing.T) {
 	g := &Grant{file: Screen.file, store: config.Folder("testdata/v1")}
 	if got := g.token(); got != "5e2c7a40-91b3-4d6e-8f05-c3a1d9b7e264" {

@@ -14,11 +14,13 @@ func entryPath() (string, error) {
 	return filepath.Join(home, "Library", "LaunchAgents", "app.porthole.plist"), err
 }
 
+func quote(program string) string { return "<string>" + html.EscapeString(program) + "</string>" }
+
 func entry(program string) string {
 	return `<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0"><dict>
 	<key>Label</key><string>app.porthole</string>
-	<key>Program</key><string>` + html.EscapeString(program) + `</string>
+	<key>Program</key>` + quote(program) + `
 	<key>RunAtLoad</key><true/>
 	<key>ProcessType</key><string>Interactive</string>
 </dict></plist>

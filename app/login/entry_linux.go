@@ -18,6 +18,8 @@ func entryPath() (string, error) {
 	return filepath.Join(folder, "autostart", "porthole.desktop"), err
 }
 
+func quote(program string) string { return `"` + execQuoter.Replace(program) + `"` }
+
 func entry(program string) string {
-	return "[Desktop Entry]\nType=Application\nName=Porthole\nIcon=porthole\nExec=\"" + execQuoter.Replace(program) + "\"\n"
+	return "[Desktop Entry]\nType=Application\nName=Porthole\nIcon=porthole\nExec=" + quote(program) + "\n"
 }

@@ -24,9 +24,12 @@ func TestStartAtLoginIsOffUntilAskedForAndFollowsTheDesktopsSettings(t *testing.
 		}
 	}
 	path, _ := entryPath()
-	rig.Check(t, "disabling the entry", os.WriteFile(path, []byte(entry("porthole")+"Hidden=true\n"), 0o600))
-	if Enabled() {
-		t.Error("a disabled entry counts as on")
+	program, _ := os.Executable()
+	for kind, text := range map[string]string{"disabled": entry(program) + "Hidden=true\n", "stale": entry("/old" + program)} {
+		rig.Check(t, "changing the entry", os.WriteFile(path, []byte(text), 0o600))
+		if Enabled() {
+			t.Errorf("a %s entry counts as on", kind)
+		}
 	}
 }
 

@@ -12,11 +12,10 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// Enabled reports whether Porthole starts at login.
-func Enabled() bool {
+func starts(program string) bool {
 	path, _ := entryPath()
 	text, err := os.ReadFile(path)
-	return err == nil && !switchedOff.Match(text)
+	return err == nil && strings.Contains(string(text), quote(program)) && !switchedOff.Match(text)
 }
 
 func add(program string) error {

@@ -7,6 +7,12 @@ import (
 	"os"
 )
 
+// Enabled reports whether this very program starts at login. An entry for a place that it has been moved from does not count.
+func Enabled() bool {
+	program, err := os.Executable()
+	return err == nil && starts(program)
+}
+
 // Set makes this very program start at login, or not.
 func Set(on bool) error {
 	program, err := os.Executable()

@@ -2,6 +2,7 @@ package login
 
 import (
 	"errors"
+	"strings"
 
 	"golang.org/x/sys/windows/registry"
 )
@@ -22,21 +23,24 @@ func withKey(path string, use func(registry.Key) error) error {
 	return use(key)
 }
 
-// Enabled reports whether Porthole starts at login.
-func Enabled() bool {
+func quote(program string) string { return `"` + program + `"` }
+
+func starts(program string) bool {
 	var approval []byte
 	_ = withKey(approvalKey, func(key registry.Key) (err error) { // most entries have none
 		approval, _, err = key.GetBinaryValue(valueName)
 		return err
 	})
-	return (len(approval) == 0 || approval[0]&1 == 0) && withKey(runKey, func(key registry.Key) error {
-		_, _, err := key.GetValue(valueName, nil)
+	var command string
+	err := withKey(runKey, func(key registry.Key) (err error) {
+		command, _, err = key.GetStringValue(valueName)
 		return err
-	}) == nil
+	})
+	return err == nil && strings.EqualFold(command, quote(program)) && (len(approval) == 0 || approval[0]&1 == 0)
 }
 
 func add(program string) error {
-	return errors.Join(removeFrom(approvalKey), withKey(runKey, func(key registry.Key) error { return key.SetStringValue(valueName, `"`+program+`"`) }))
+	return errors.Join(removeFrom(approvalKey), withKey(runKey, func(key registry.Key) error { return key.SetStringValue(valueName, quote(program)) }))
 }
 
 func remove() error { return removeFrom(runKey) }

@@ -297,7 +297,7 @@ func testWindowsTray(t *testing.T) {
 	const approvalKey = `HKCU\Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\Run`
 	p := newPC(t, rig.StartDisplay(t, 640, 600))
 	// An entry that the owner has disabled in Task Manager counts as off, and switching it on enables it.
-	rig.Output(t, p.wine.Command("reg", "add", runKey, "/v", "Porthole", "/d", "elsewhere.exe", "/f"))
+	rig.Output(t, p.wine.Command("reg", "add", runKey, "/v", "Porthole", "/d", `"`+rig.OnWine(rig.WindowsProgram(t, "porthole"))+`"`, "/f"))
 	rig.Output(t, p.wine.Command("reg", "add", approvalKey, "/v", "Porthole", "/t", "REG_BINARY", "/d", "030000000000000000000000", "/f"))
 	p.agent = p.home.Start("porthole")
 	p.agent.FirstLine()
@@ -305,7 +305,8 @@ func testWindowsTray(t *testing.T) {
 		p.chooseFromEnd(startAtLogin)
 		rig.Eventually(t, fmt.Sprint("start at login to be ", want), func() bool {
 			entry, _ := p.wine.Command("reg", "query", runKey, "/v", "Porthole").Output()
-			return strings.Contains(string(entry), `\porthole.exe"`) == want
+			disabled := p.wine.Command("reg", "query", approvalKey, "/v", "Porthole").Run() == nil
+			return strings.Contains(string(entry), `\porthole.exe"`) == want && !disabled
 		})
 	}
 

@@ -37,7 +37,7 @@ func StartWine(t T, env ...string) *Wine {
 	// The exit status has to come through a Windows parent. After a program of many threads has ended, Wine
 	// now and then deadlocks in taking down its Linux process, which Wine's server then kills.
 	w.launch = func(program string) []string {
-		return []string{"wine", "cmd", "/c", "Z:" + strings.ReplaceAll(WindowsProgram(t, program), "/", `\`)}
+		return []string{"wine", "cmd", "/c", OnWine(WindowsProgram(t, program))}
 	}
 	WindowsProgram(t, "porthole") // which installs the compiler too
 	w.fill()
@@ -49,6 +49,9 @@ func StartWine(t T, env ...string) *Wine {
 	Check(t, "removing Porthole's settings", os.RemoveAll(w.Folder()))
 	return w
 }
+
+// OnWine is an absolute path as Windows programs know it.
+func OnWine(path string) string { return "Z:" + strings.ReplaceAll(path, "/", `\`) }
 
 // Folder is where Porthole keeps its settings.
 func (w *Wine) Folder() string {

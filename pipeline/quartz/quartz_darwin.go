@@ -1,4 +1,4 @@
-// Package quartz binds the few functions of macOS that Porthole calls. It uses purego rather than cgo, so that it can be vetted on any system.
+// Package quartz binds the few functions of macOS that Porthole calls. It uses purego rather than cgo, so that it can be linted on any system.
 package quartz
 
 import (

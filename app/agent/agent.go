@@ -135,7 +135,7 @@ func (a *Agent) Run(ctx context.Context) error {
 	defer disconnect()
 	context.AfterFunc(lasting, disconnect)
 	a.keepConnected(connected, func(ctx context.Context, target relay.Target, registered func()) error {
-		return a.register(ctx, target, registered, func(stream *relay.Stream) {
+		return a.register(ctx, local.Shortcut(target), registered, func(stream *relay.Stream) {
 			sessions.Go(func() { a.receive(visits, stream) })
 		})
 	})

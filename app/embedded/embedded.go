@@ -21,6 +21,8 @@ type Relay struct {
 	log           *slog.Logger
 	token         string
 	server        *relay.Server
+	pipes         *relay.Pipes
+	closePipes    func()
 	closeLoopback func()
 	closeNetwork  func()
 	networkPort   string // empty while it is closed
@@ -33,7 +35,7 @@ type Network struct {
 	Fingerprint string // of its certificate
 }
 
-// New makes a relay that does not listen yet.
+// New makes a relay that has no port yet. It must be closed.
 func New(folder config.Folder, log *slog.Logger) *Relay {
 	token := relay.NewToken()
 	// The agent counts its viewers itself. One who reconnects takes two places here for a while.
@@ -41,11 +43,21 @@ func New(folder config.Folder, log *slog.Logger) *Relay {
 	if log.Enabled(context.Background(), slog.LevelDebug) {
 		options.Log = log // Its news of hosts coming and going would only puzzle the one host's owner.
 	}
-	return &Relay{
+	r := &Relay{
 		folder: folder, log: log, token: token,
-		server:        relay.New(options),
+		server: relay.New(options), pipes: relay.NewPipes(),
 		closeLoopback: func() {}, closeNetwork: func() {},
 	}
+	r.closePipes = r.serve(r.pipes)
+	return r
+}
+
+// Shortcut makes a target that is this relay go through memory, and leaves any other as it is. It may be called at any time.
+func (r *Relay) Shortcut(target relay.Target) relay.Target {
+	if target.Token != r.token {
+		return target
+	}
+	return r.pipes.Lead(target)
 }
 
 // OpenLoopback serves plain HTTP on a loopback address, and returns where the agent registers.
@@ -100,6 +112,7 @@ func (r *Relay) CloseNetwork() {
 func (r *Relay) Close() {
 	r.closeNetwork()
 	r.closeLoopback()
+	r.closePipes()
 	r.server.Close()
 }
 

@@ -1,8 +1,6 @@
 package relay
 
 import (
-	"context"
-	"net"
 	"net/url"
 	"testing"
 	"testing/synctest"
@@ -12,41 +10,15 @@ import (
 	"porthole/build/rig"
 )
 
-// pipes is a listener in memory, on which a test's clock can run ahead.
-type pipes struct {
-	accepted chan net.Conn
-	closed   context.Context
-	close    context.CancelFunc
-}
-
-func (p pipes) Addr() net.Addr { return &net.TCPAddr{} }
-func (p pipes) Close() error   { p.close(); return nil }
-
-func (p pipes) Accept() (net.Conn, error) {
-	select {
-	case conn := <-p.accepted:
-		return conn, nil
-	case <-p.closed.Done():
-		return nil, net.ErrClosed
-	}
-}
-
-func (p pipes) dial(context.Context, string, string) (net.Conn, error) {
-	near, far := net.Pipe()
-	p.accepted <- far
-	return near, nil
-}
-
-// pairInMemory is a relay with one host, and both ends of one stream.
+// pairInMemory is a relay with one host, and both ends of one stream. In memory, a test's clock can run ahead.
 func pairInMemory(t *testing.T) (server *Server, host, viewer *Stream) {
 	t.Helper()
-	p := pipes{accepted: make(chan net.Conn)}
-	p.closed, p.close = context.WithCancel(t.Context())
+	p := NewPipes()
 	server = New(Options{Token: "token"})
 	t.Cleanup(server.Close)
 	go func() { _ = server.Serve(t.Context(), p) }()
 
-	target, id := Target{URL: &url.URL{Scheme: "http", Host: "localhost"}, Token: "token", dialer: p.dial}, secure.NewIdentity()
+	target, id := p.Lead(Target{URL: &url.URL{Scheme: "http", Host: "localhost"}, Token: "token"}), secure.NewIdentity()
 	listener, err := Listen(t.Context(), target, id)
 	rig.Check(t, "registering", err)
 	t.Cleanup(listener.Close)

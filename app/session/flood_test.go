@@ -21,3 +21,19 @@ func TestAFloodOfInputIsHeldBackInTheLink(t *testing.T) {
 		}
 	})
 }
+
+func TestAFloodIsNotDrainedAtFullSpeedOnceTheSessionHasEnded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v := alone(t)
+		v.greet()
+		v.next(kindState)
+		v.End(Stopped)
+		start := time.Now()
+		for range actionRate / 10 {
+			v.press("KeyA")
+		}
+		if took := time.Since(start).Round(20 * time.Millisecond); took != 100*time.Millisecond {
+			t.Errorf("a tenth of a second's worth was dropped in %v", took)
+		}
+	})
+}

@@ -27,6 +27,9 @@ func (s *Session) receive(link context.Context) error {
 			err = s.greet(body)
 		case s.ending.Err() == nil:
 			err = s.handle(kind, body)
+		default:
+			// Only the viewer's hanging up is awaited. Dropping a flood at full speed would hold up the release of its keys.
+			wake.After(link, time.Second/actionRate)
 		}
 		if err != nil {
 			return err

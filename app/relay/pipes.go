@@ -1,0 +1,55 @@
+package relay
+
+import (
+	"context"
+	"net"
+)
+
+// Pipes is a listener in memory, for a host in the relay's own process. It spares each record a trip through the kernel.
+type Pipes struct {
+	accepted chan net.Conn
+	closed   context.Context
+	close    context.CancelFunc
+}
+
+// NewPipes returns a listener for Server.Serve.
+func NewPipes() *Pipes {
+	p := &Pipes{accepted: make(chan net.Conn)}
+	p.closed, p.close = context.WithCancel(context.Background())
+	return p
+}
+
+// Lead returns target, made to reach this listener whatever its address says.
+func (p *Pipes) Lead(target Target) Target {
+	target.dialer = func(ctx context.Context, _, _ string) (net.Conn, error) {
+		near, far := net.Pipe()
+		select {
+		case p.accepted <- far:
+			return near, nil
+		case <-p.closed.Done():
+			return nil, net.ErrClosed
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	return target
+}
+
+// Accept implements net.Listener.
+func (p *Pipes) Accept() (net.Conn, error) {
+	select {
+	case conn := <-p.accepted:
+		return conn, nil
+	case <-p.closed.Done():
+		return nil, net.ErrClosed
+	}
+}
+
+// Addr implements net.Listener.
+func (*Pipes) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "memory"} }
+
+// Close implements net.Listener.
+func (p *Pipes) Close() error {
+	p.close()
+	return nil
+}

@@ -25,6 +25,8 @@ const (
 type Content struct {
 	Format Format
 	Data   []byte
+	// Selected asks Write to make it the primary selection too, where there is one: that is what terminals paste on Shift+Insert.
+	Selected bool
 }
 
 // ErrTooLarge is the error for content past MaxSize.

@@ -77,7 +77,7 @@ func (*pasteboard) Read(context.Context) (content Content, err error) {
 		if held := quartz.Bytes(data); len(held) > MaxSize {
 			err = ErrTooLarge
 		} else if data != 0 {
-			content = Content{format, bytes.Clone(held)}
+			content = Content{Format: format, Data: bytes.Clone(held)}
 		}
 	})
 	return content, err

@@ -107,7 +107,7 @@ func (m *Member) Paste(ctx context.Context, content Content, allowed func() bool
 
 // Copy puts the owner's own text on the desktop's clipboard. No member is told of it.
 func (s *Shared) Copy(ctx context.Context, text string) error {
-	return s.put(ctx, nil, Content{Text, []byte(text)}, func() bool { return true })
+	return s.put(ctx, nil, Content{Format: Text, Data: []byte(text)}, func() bool { return true })
 }
 
 func (s *Shared) put(ctx context.Context, from *Member, content Content, allowed func() bool) error {

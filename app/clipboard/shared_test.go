@@ -47,7 +47,7 @@ func (d *desktop) Write(content Content) error {
 
 func (d *desktop) copy(texts ...string) {
 	for _, text := range texts {
-		_ = d.Write(Content{Text, []byte(text)})
+		_ = d.Write(Content{Format: Text, Data: []byte(text)})
 		synctest.Wait()
 	}
 }
@@ -118,7 +118,7 @@ func TestAPasteGoesToNoViewer(t *testing.T) {
 		paster, pasterTold := d.join(t)
 		other, otherTold := d.join(t)
 		paster.Acted()
-		if err := paster.Paste(t.Context(), Content{Text, []byte("mine\r\n")}, func() bool { return true }); err != nil {
+		if err := paster.Paste(t.Context(), Content{Format: Text, Data: []byte("mine\r\n")}, func() bool { return true }); err != nil {
 			t.Fatal(err)
 		}
 		d.copy("mine\n")

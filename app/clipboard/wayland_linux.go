@@ -17,7 +17,7 @@ import (
 )
 
 // dataControls are two names of one protocol: the standard's, and that of wlroots, where it began.
-var dataControls = []wayland.Protocol{{Name: "ext_data_control_manager_v1", Version: 1}, {Name: "zwlr_data_control_manager_v1", Version: 1}}
+var dataControls = []wayland.Protocol{{Name: "ext_data_control_manager_v1", Version: 1}, {Name: "zwlr_data_control_manager_v1", Version: 2}}
 
 // mimeTypes are each format's names, best first.
 var mimeTypes = map[Format][]string{Text: {"text/plain;charset=utf-8", "UTF8_STRING", "text/plain"}, PNG: {"image/png"}}
@@ -97,7 +97,7 @@ func (d *dataControl) Read(ctx context.Context) (Content, error) {
 		if data, err := d.receive(ctx, format); err != nil {
 			return Content{}, err
 		} else if len(data) > 0 {
-			return Content{format, data}, nil
+			return Content{Format: format, Data: data}, nil
 		}
 	}
 	return Content{}, nil
@@ -141,7 +141,17 @@ func (d *dataControl) ask(format Format, pipe *os.File) {
 }
 
 func (d *dataControl) Write(content Content) error {
-	const createSource, offer, destroy, send, setSelection = 0, 0, 1, 0, 0
+	const setSelection, setPrimarySelection = 0, 2
+	d.device.Send(setSelection, d.newSource(content))
+	if content.Selected {
+		d.device.Send(setPrimarySelection, d.newSource(content))
+	}
+	return d.conn.Sync()
+}
+
+// newSource offers content to pastes. A source serves one selection only.
+func (d *dataControl) newSource(content Content) wayland.Object {
+	const createSource, offer, destroy, send = 0, 0, 1, 0
 	var source wayland.Object
 	d.mu.Lock()
 	source = d.manager.Create(createSource, func(e *wayland.Event) {
@@ -157,8 +167,7 @@ func (d *dataControl) Write(content Content) error {
 	for _, name := range mimeTypes[content.Format] {
 		source.Send(offer, name)
 	}
-	d.device.Send(setSelection, source)
-	return d.conn.Sync()
+	return source
 }
 
 // serve answers a paste in the background. One that fails or stalls concerns only the program that asked.

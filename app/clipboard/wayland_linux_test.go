@@ -37,7 +37,7 @@ func crossesBothWays(t *testing.T, desktop *rig.Compositor) Backend {
 	rig.Check(t, "opening", err)
 	t.Cleanup(b.Close)
 	for mimeType, content := range map[string]Content{
-		"text/plain;charset=utf-8": {Text, []byte("grüße\n名")}, "image/png": {PNG, bytes.Repeat([]byte("\x89PNG\x00"), 200_000)},
+		"text/plain;charset=utf-8": {Format: Text, Data: []byte("grüße\n名")}, "image/png": {Format: PNG, Data: bytes.Repeat([]byte("\x89PNG\x00"), 200_000)},
 	} {
 		wlCopy(t, desktop, b, mimeType, content.Data, content, nil)
 		content.Data = append(content.Data, "back"...)
@@ -54,11 +54,15 @@ func TestDataControlCarriesTextAndPicturesButNoSecrets(t *testing.T) {
 	sway := rig.StartSway(t, image.Pt(320, 240))
 	sway.Enter(t)
 	b := crossesBothWays(t, sway.Compositor)
+	rig.Check(t, "writing", b.Write(Content{Format: Text, Data: []byte("ls"), Selected: true}))
+	if got := rig.Output(t, rig.Command(sway.Env, "timeout", "10", "wl-paste", "--no-newline", "--primary")); got != "ls" {
+		t.Errorf("the primary selection is %q", got)
+	}
 	wlCopy(t, sway.Compositor, b, "text/plain", bytes.Repeat([]byte("a"), MaxSize+1), Content{}, ErrTooLarge)
 	// wl-copy cannot add a password manager's mark, so this copy is our own.
 	defer func(types []string) { mimeTypes[Text] = types }(mimeTypes[Text])
 	mimeTypes[Text] = append([]string{"x-kde-passwordManagerHint"}, mimeTypes[Text]...)
-	rig.Check(t, "writing", b.Write(Content{Text, []byte("hunter2")}))
+	rig.Check(t, "writing", b.Write(Content{Format: Text, Data: []byte("hunter2")}))
 	if got, err := b.Read(t.Context()); err != nil || got.Format != None {
 		t.Errorf("a secret was read: %q, %v", got.Data, err)
 	}

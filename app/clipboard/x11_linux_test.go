@@ -47,12 +47,12 @@ func TestX11ServesAnotherProgramsPastes(t *testing.T) {
 	x, d := onX11(t)
 	for _, size := range []int{1, maxPiece, maxPiece + 1, 2 * maxPiece, MaxSize} {
 		data := strings.Repeat("\x00\xffabc", size/5+1)[:size]
-		rig.Check(t, "writing", x.Write(Content{PNG, []byte(data)}))
+		rig.Check(t, "writing", x.Write(Content{Format: PNG, Data: []byte(data)}))
 		if got := d.Paste("image/png"); got != data || d.Paste("text/plain") != "" {
 			t.Errorf("a picture of %d bytes was pasted as %d, or as text", size, len(got))
 		}
 	}
-	rig.Check(t, "writing", x.Write(Content{Text, []byte("é")}))
+	rig.Check(t, "writing", x.Write(Content{Format: Text, Data: []byte("é")}))
 	for target, want := range map[string]string{"UTF8_STRING": "é", "text/plain;charset=utf-8": "é", "STRING": "\xe9", "image/png": ""} {
 		if got := d.Paste(target); got != want {
 			t.Errorf("as %s it is %q", target, got)
@@ -76,7 +76,7 @@ func TestX11OutlivesAHungOwnerAndReportsALostServer(t *testing.T) {
 	d.Server.Stop()
 	for range x.Changed() { // until it is closed
 	}
-	if x.Write(Content{Text, []byte("x")}) == nil {
+	if x.Write(Content{Format: Text, Data: []byte("x")}) == nil {
 		t.Error("a write to a lost server worked")
 	}
 }

@@ -41,11 +41,11 @@ func (x *x11) Read(ctx context.Context) (Content, error) {
 		case len(data) == 0:
 			continue
 		case target == x.atoms.png:
-			return Content{PNG, data}, nil
+			return Content{Format: PNG, Data: data}, nil
 		case target == xproto.AtomString:
 			data, err = charmap.ISO8859_1.NewDecoder().Bytes(data)
 		}
-		return Content{Text, data}, err
+		return Content{Format: Text, Data: data}, err
 	}
 	return Content{}, nil
 }

@@ -43,10 +43,10 @@ func (x *x11) Write(content Content) error {
 	x.mu.Lock()
 	x.owned, x.since = content, now
 	x.mu.Unlock()
-	// Terminals paste PRIMARY on Shift+Insert, and xterm has no other key. It is never taken from
+	// Terminals paste PRIMARY on Shift+Insert, and xterm has no other key. Unasked, it is not taken from
 	// another program, which would unselect the text that the paste is meant to replace.
 	primary, err := xconn.Reply(xproto.GetSelectionOwner(x.conn, xproto.AtomPrimary).Reply())
-	if err == nil && (primary.Owner == xproto.WindowNone || primary.Owner == x.window) {
+	if err == nil && (content.Selected || primary.Owner == xproto.WindowNone || primary.Owner == x.window) {
 		xproto.SetSelectionOwner(x.conn, x.window, xproto.AtomPrimary, now)
 	}
 	return xproto.SetSelectionOwnerChecked(x.conn, x.window, x.atoms.clipboard, now).Check()

@@ -16,7 +16,7 @@ const (
 
 // readText returns a file of at most limit bytes as UTF-8, whichever byte order mark an editor gave it.
 func readText(path string, limit int) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // A file in the user's own folder.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

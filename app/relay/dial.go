@@ -40,7 +40,7 @@ func viewerTarget(link secure.Link) Target {
 	target := Target{URL: link.Base}
 	name := link.Base.Hostname()
 	if _, err := netip.ParseAddr(name); err == nil || !strings.Contains(name, ".") || strings.HasSuffix(name, ".local") {
-		target.TLS = &tls.Config{InsecureSkipVerify: true} //nolint:gosec // see above
+		target.TLS = &tls.Config{InsecureSkipVerify: true}
 	}
 	return target
 }

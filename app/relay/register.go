@@ -15,7 +15,7 @@ import (
 )
 
 // tokenChallenge tells a relay's 401 from that of a proxy in front of it.
-const tokenChallenge = `Bearer realm="porthole"` //nolint:gosec // not a credential
+const tokenChallenge = `Bearer realm="porthole"`
 
 // host is a registration, as the relay sees it.
 type host struct {

@@ -17,7 +17,7 @@ import (
 
 const (
 	// TokenVariable is the environment variable from which the relay and the agent read the hosts' token.
-	TokenVariable = "PORTHOLE_RELAY_TOKEN" //nolint:gosec // a name, not a credential
+	TokenVariable = "PORTHOLE_RELAY_TOKEN"
 
 	tokenPrefix   = "relay="
 	maxTargetSize = 2048

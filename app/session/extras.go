@@ -14,8 +14,14 @@ import (
 	"porthole/pipeline/wake"
 )
 
-// copyTooLarge stands in the place of a clipboard.Format, with no content.
-const copyTooLarge = 0xff
+// These stand in the place of a clipboard.Format.
+const (
+	terminalText = 3    // text that is to be the primary selection too
+	copyTooLarge = 0xff // with no content
+)
+
+// pasteFormats are what the first byte of a viewer's paste may say.
+var pasteFormats = map[byte]clipboard.Format{byte(clipboard.Text): clipboard.Text, byte(clipboard.PNG): clipboard.PNG, terminalText: clipboard.Text}
 
 // listenEvery is how often a viewer can begin to listen, which may open the recorder.
 const listenEvery = time.Second
@@ -65,10 +71,11 @@ func (s *Session) receivePiece(flags byte, piece []byte) error {
 	case len(parcel) == 0:
 	case lane == laneFiles:
 		deliver(s, s.puts, fileJob{block: parcel})
-	case parcel[0] == byte(clipboard.Text) || parcel[0] == byte(clipboard.PNG):
+	case pasteFormats[parcel[0]] != clipboard.None:
 		// In line with the input, so that the keys that paste it find it there.
 		deliver(s, s.pastes, struct{}{})
-		deliver(s, s.actions, action{kind: kindPiece, content: clipboard.Content{Format: clipboard.Format(parcel[0]), Data: parcel[1:]}})
+		content := clipboard.Content{Format: pasteFormats[parcel[0]], Data: parcel[1:], Selected: parcel[0] == terminalText}
+		deliver(s, s.actions, action{kind: kindPiece, content: content})
 	}
 	return err
 }

@@ -73,12 +73,12 @@ export class SharedClipboard {
   }
 
   /** @param {string | Blob | undefined} content */
-  #paste(content) {
+  #paste(content, terminal = false) {
     clearTimeout(this.#awaiting);
     this.#awaiting = 0;
     const tooLarge = content !== undefined && new Blob([content]).size > MAX_CLIPBOARD;
     if (tooLarge) toast(words('clipboard.large'));
-    this.#tell({ type: 'paste', content: tooLarge ? undefined : content, refused: tooLarge });
+    this.#tell({ type: 'paste', content: tooLarge ? undefined : content, refused: tooLarge, terminal });
   }
 
   /**
@@ -94,7 +94,7 @@ export class SharedClipboard {
     if (this.#awaiting) this.#paste(undefined); // one paste is expected at a time
     this.#tell({ type: 'expect-paste' });
     this.#keyboard.tap(key, [modifier]);
-    this.#paste(content);
+    this.#paste(content, key.code === 'Insert');
   }
 
   /** @param {{content?: string | Blob, tooLarge: boolean}} copy */

@@ -37,7 +37,7 @@ const TEXT_PIECE = 1024;
  * @typedef {{path: string[], file?: File}} Entry Without a file, a folder.
  * @typedef {{type: 'upload', id: string, name: string, entries: Entry[]} | {type: 'download', id: string, offer: Offer} | {type: 'cancel', id: string}
  *   | {type: 'sweep'}} FileOrder
- * @typedef {FileOrder | {type: 'expect-paste'} | {type: 'paste', content?: string | Blob, refused: boolean}} CarryOrder
+ * @typedef {FileOrder | {type: 'expect-paste'} | {type: 'paste', content?: string | Blob, refused: boolean, terminal: boolean}} CarryOrder
  * @typedef {{type: 'transfer', id: string, state: string, moved?: number, detail?: string, file?: Blob}} TransferReport
  */
 

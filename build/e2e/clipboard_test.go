@@ -234,7 +234,11 @@ func TestALinkCopiedInTheTrayDoesNotGoToTheViewerInControl(t *testing.T) {
 	rig.Never(t, time.Second, "the link to reach the viewer", func() bool { return v.Display.Paste(textTarget) != "harmless" })
 }
 
-func TestShiftInsertPastesIntoATerminalButLeavesTheHostsSelectionAlone(t *testing.T) {
+func (v *visitor) mayReadClipboard() {
+	rig.Call(v.Browser, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: "granted"})
+}
+
+func TestShiftInsertPastesIntoATerminalButOnlyTheMenuTakesTheHostsSelection(t *testing.T) {
 	t.Parallel()
 	const keyInsert = 118
 	c := share(t, "--control", "--unattended")
@@ -254,6 +258,11 @@ func TestShiftInsertPastesIntoATerminalButLeavesTheHostsSelectionAlone(t *testin
 	})
 	v.Display.Tap(rig.KeyShift, keyInsert)
 	p.expect("selected")
+
+	// The menu promises the viewer's own text.
+	v.mayReadClipboard()
+	v.choose("keys", "Paste into a terminal")
+	p.expect("ls 你好")
 }
 
 func TestTheKeysMenuPastesIntoProgramsAndTerminals(t *testing.T) {
@@ -261,7 +270,7 @@ func TestTheKeysMenuPastesIntoProgramsAndTerminals(t *testing.T) {
 	c := share(t, "--control", "--unattended")
 	v := visit(t, c.link)
 	v.controls(c, image.Pt(20, 20))
-	rig.Call(v.Browser, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: "granted"})
+	v.mayReadClipboard()
 	v.Display.Copy(textTarget, "a note")
 	v.choose("keys", "Paste from this device")
 	rig.Eventually(t, "V on the host", func() bool { return c.pasteKeys() == 1 })

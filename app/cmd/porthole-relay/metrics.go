@@ -18,7 +18,7 @@ import (
 // listenPrivately opens the port for metrics, or none if address is empty.
 func listenPrivately(ctx context.Context, address string) (net.Listener, error) {
 	if address == "" {
-		return nil, nil //nolint:nilnil // no metrics were asked for
+		return nil, nil // no metrics were asked for
 	}
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {

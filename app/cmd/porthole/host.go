@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,6 +30,8 @@ func host(ctx context.Context, folder config.Folder, serve *agent.Serve, view fu
 	if err != nil {
 		return err
 	}
+	// Most of the heap is pixels, which cost a collection nothing. By default Go would let as much garbage again pile up beside them.
+	debug.SetGCPercent(25)
 	rememberGrants(folder)
 	if err := checkDisplay(); err != nil {
 		return err

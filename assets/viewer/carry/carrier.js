@@ -38,7 +38,7 @@ export class Carrier {
   /** @param {import('../records.js').CarryOrder} order */
   obey(order) {
     if (order.type === 'expect-paste') return this.#paster.expect();
-    if (order.type === 'paste') return this.#paster.paste(order.content, order.refused);
+    if (order.type === 'paste') return this.#paster.paste(order.content, order.refused, order.terminal);
     this.#transfers.obey(order);
   }
 

@@ -2,7 +2,7 @@
 import { Kind } from '../records.js';
 import { Lane } from './parcels.js';
 
-const Format = Object.freeze({ text: 1, png: 2, tooLarge: 0xff });
+const Format = Object.freeze({ text: 1, png: 2, terminalText: 3, tooLarge: 0xff });
 
 /**
  * The same for the same content after a trip through a clipboard, which may change line ends and compresses pictures anew.
@@ -67,8 +67,9 @@ export class Paster {
   /**
    * @param {string | Blob | undefined} content What the last `expect` was for.
    * @param {boolean} refused The content cannot cross, so its key must not paste whatever the host holds.
+   * @param {boolean} terminal It is to replace the host's selection too, of which nothing is known.
    */
-  async paste(content, refused) {
+  async paste(content, refused, terminal) {
     const [parcels, turn] = [this.#parcels, this.#expected];
     if (refused && turn) this.#held = this.#held.filter((item, at) => at < this.#held.indexOf(turn) || !isPasteKey(item));
     const release = () => {
@@ -80,10 +81,11 @@ export class Paster {
     if (!content || !parcels) return release();
     const [before, identity] = [this.#known?.(), identify(content)];
     this.#known = () => identity;
-    if (await identity === await before) return release();
+    if (!terminal && await identity === await before) return release();
     const bytes = typeof content === 'string' ? new TextEncoder().encode(content) : await content.arrayBuffer().catch(() => undefined);
     if (!bytes || parcels !== this.#parcels) return release();
-    parcels.send(Lane.clipboard, [Uint8Array.of(typeof content === 'string' ? Format.text : Format.png), new Uint8Array(bytes)], release);
+    const textFormat = terminal ? Format.terminalText : Format.text;
+    parcels.send(Lane.clipboard, [Uint8Array.of(typeof content === 'string' ? textFormat : Format.png), new Uint8Array(bytes)], release);
   }
 
   /** @param {Uint8Array<ArrayBuffer>} parcel */

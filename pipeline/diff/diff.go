@@ -7,6 +7,9 @@ import (
 	"porthole/pipeline/frame"
 )
 
+// Rows are asked for this many before they are read.
+const ahead = 2
+
 // Match sets same[i] to whether the part parts[i] of a equals the part of b at that place plus shift. An empty part does not.
 // Parts that follow each other on the same rows are read across, row by row, as memory is quickest read in order.
 func Match(a, b *frame.Image, parts []image.Rectangle, shift image.Point, same []bool) {
@@ -20,7 +23,13 @@ func Match(a, b *frame.Image, parts []image.Rectangle, shift image.Point, same [
 		for y := top; y < bottom && left > 0; y++ {
 			p, q := a.Offset(0, y), b.Offset(shift.X, y+shift.Y)
 			for i := start; i < end; i++ {
-				if r := &parts[i]; same[i] && !frame.Same(a.Pix[p+r.Min.X:p+r.Max.X], b.Pix[q+r.Min.X:q+r.Max.X]) {
+				if !same[i] {
+					continue
+				}
+				r := &parts[i]
+				a.Prefetch(r.Min.X, y+ahead, r.Dx())
+				b.Prefetch(r.Min.X+shift.X, y+shift.Y+ahead, r.Dx())
+				if !frame.Same(a.Pix[p+r.Min.X:p+r.Max.X], b.Pix[q+r.Min.X:q+r.Max.X]) {
 					same[i] = false
 					left--
 				}

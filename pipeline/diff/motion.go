@@ -71,6 +71,7 @@ func (f *Finder) search(now, before *frame.Image, parts []image.Rectangle, ancho
 	step := min(max(len(f.anchors)/40, 1), maxRowStep)
 	for y := area.Min.Y; y < area.Max.Y; y += step {
 		row := before.Row(y, area.Min.X, min(area.Max.X+anchorLength, before.Rect.Max.X))
+		before.Prefetch(area.Min.X, y+ahead*step, len(row))
 		for i := 1; i+anchorLength <= len(row); i++ {
 			if row[i] == row[i-1] {
 				continue
@@ -134,6 +135,8 @@ func (f *Finder) plant(now, before *frame.Image, parts []image.Rectangle, anchor
 		y := r.Min.Y + skip
 		for ; y < r.Max.Y; y += step {
 			row := now.Row(y, r.Min.X, min(r.Max.X+anchorLength, now.Rect.Max.X))
+			now.Prefetch(r.Min.X, y+ahead*step, len(row))
+			before.Prefetch(r.Min.X, y+ahead*step, len(row))
 			i := 1
 			for i+anchorLength <= len(row) && row[i] == row[i-1] {
 				i++

@@ -45,6 +45,10 @@ func (m *Image) Row(y, x0, x1 int) []uint32 {
 	return m.Pix[i : i+x1-x0]
 }
 
+// Prefetch has the processor start to fetch so many pixels from x, y on. It is only a hint, so they may lie outside the image.
+// The processor cannot foresee a jump from row to row, and waiting for memory after each was most of the time of a comparison.
+func (m *Image) Prefetch(x, y, count int) { prefetch(m.Pix, m.Offset(x, y), count) }
+
 // Crop returns the part r of m, sharing its pixels, with its corner moved to the origin.
 func (m *Image) Crop(r image.Rectangle) Image {
 	return Image{m.Pix[m.Offset(r.Min.X, r.Min.Y):], m.Stride, r.Sub(r.Min)}

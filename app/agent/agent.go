@@ -61,25 +61,26 @@ type Agent struct {
 	records   chan record
 
 	// mu is held only over work in memory.
-	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced at each change
-	stored    state
-	switches  switches  // in force now: serve's differ from the stored ones
-	viewers   []*viewer // oldest first, with those who may yet come back
-	lastSeat  int
-	lastTurn  int
-	pestering map[string]pestering // by link id
-	past      totals               // of sessions that have ended
-	reach     reach
-	dialling  dialling
-	events    []Event
-	problems  map[string]string
-	edits     int // changes to stored
-	written   int // how many of them the disk has been offered
-	stops     int
-	injects   bool // an injector exists, held or not
-	atLogin   bool
-	quitting  bool
+	mu          sync.Mutex
+	changed     chan struct{} // closed and replaced at each change
+	stored      state
+	switches    switches  // in force now: serve's differ from the stored ones
+	viewers     []*viewer // oldest first, with those who may yet come back
+	lastSeat    int
+	lastTurn    int
+	pestering   map[string]pestering // by link id
+	barredUntil map[string]time.Time // by link id, after a viewer from whom control was taken back has gone
+	past        totals               // of sessions that have ended
+	reach       reach
+	dialling    dialling
+	events      []Event
+	problems    map[string]string
+	edits       int // changes to stored
+	written     int // how many of them the disk has been offered
+	stops       int
+	injects     bool // an injector exists, held or not
+	atLogin     bool
+	quitting    bool
 }
 
 // New loads the stored state, or makes the first one. Nothing listens or captures until Run.
@@ -89,16 +90,17 @@ func New(options Options) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{
-		Options:   options,
-		key:       stored.Identity.Public(),
-		pipeline:  pipeline.New(pipeline.Options{Open: capture.Open, QueueMax: options.Settings.SendQueueMax, Log: options.Log}),
-		records:   make(chan record, recordQueue),
-		changed:   make(chan struct{}),
-		stored:    stored,
-		switches:  stored.switchesFor(options.Serve),
-		atLogin:   login.Enabled(),
-		problems:  map[string]string{},
-		pestering: map[string]pestering{},
+		Options:     options,
+		key:         stored.Identity.Public(),
+		pipeline:    pipeline.New(pipeline.Options{Open: capture.Open, QueueMax: options.Settings.SendQueueMax, Log: options.Log}),
+		records:     make(chan record, recordQueue),
+		changed:     make(chan struct{}),
+		stored:      stored,
+		switches:    stored.switchesFor(options.Serve),
+		atLogin:     login.Enabled(),
+		problems:    map[string]string{},
+		pestering:   map[string]pestering{},
+		barredUntil: map[string]time.Time{},
 	}
 	a.gate = input.NewGate(input.Options{Log: options.Log, OnStopHotkey: func() { _, _ = a.Do(Action{Name: Stop}) }})
 	a.clipboard, a.sound, a.files = clipboard.New(clipboard.Open, options.Log), sound.New(sound.Record), a.newStore()

@@ -60,6 +60,7 @@ func (a *Agent) permit(v *viewer, control bool) {
 func (a *Agent) giveControl(v *viewer) {
 	a.lastTurn++
 	v.turn, v.barred = a.lastTurn, false
+	delete(a.barredUntil, v.link.ID)
 }
 
 // takeControl bars everyone who has a seat; otherwise control would just fall to the next of them.

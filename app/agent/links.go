@@ -115,6 +115,7 @@ func (a *Agent) revokeLink(wanted string) error {
 func (a *Agent) dropLink(id string, reason session.Reason) {
 	a.dismissWhere(func(v *viewer) bool { return v.link.ID == id }, reason)
 	delete(a.pestering, id)
+	delete(a.barredUntil, id)
 	switch id {
 	case serveLinkID:
 		a.stored.ServeSecrets[a.Serve.flags()] = secure.NewSecret()

@@ -87,7 +87,8 @@ func (a *Agent) seat(v *viewer) {
 	a.viewers = append(a.viewers, v)
 	if v.link.Unattended {
 		// Otherwise a new tab would undo "Take back control" unasked.
-		v.barred = slices.ContainsFunc(a.viewers, func(other *viewer) bool { return other.barred && other.link.ID == v.link.ID })
+		v.barred = now().Before(a.barredUntil[v.link.ID]) ||
+			slices.ContainsFunc(a.viewers, func(other *viewer) bool { return other.barred && other.link.ID == v.link.ID })
 		a.approve(v)
 		return
 	}
@@ -129,10 +130,9 @@ func (a *Agent) depart(g guest) {
 	}
 	// A reload says goodbye too, and must not cost a single-use link's viewer their only way in.
 	done := g.Info().Left && !v.link.SingleUse || v.tab == ""
-	keepsBar := v.barred && v.link.Unattended
 	a.vacate(v)
 	v.deadline = now().Add(returnTime)
-	if done && !keepsBar || v.waiting || len(a.viewers)-a.present() > maxAway {
+	if done || v.waiting || len(a.viewers)-a.present() > maxAway {
 		a.viewers = slices.Delete(a.viewers, at, at+1)
 	}
 }
@@ -147,6 +147,9 @@ func (a *Agent) release(v *viewer, reason session.Reason) {
 
 func (a *Agent) vacate(v *viewer) {
 	a.past.add(v.guest.Info())
+	if v.barred {
+		a.barredUntil[v.link.ID] = now().Add(returnTime)
+	}
 	v.guest, v.controls, v.started = nil, false, false
 }
 

@@ -191,6 +191,9 @@ func TestANewTabDoesNotUndoTheTakingBackOfControl(t *testing.T) {
 			g = f.visit(open, tab)
 			f.expect(g, "viewing")
 		}
+		f.do(Action{Name: Remove, Viewer: f.Status().Viewers[0].ID})
+		g = f.visit(open, "third")
+		f.expect(g, "viewing")
 		// The owner may be far away by now, and need the link.
 		f.lose(g)
 		time.Sleep(returnTime)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http/httptest"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -139,4 +140,19 @@ func FuzzRelayMessages(f *testing.F) {
 			t.Error("a made-up proof passed")
 		}
 	})
+}
+
+func TestTheLocalViewersEntranceExpires(t *testing.T) {
+	s := New(Options{})
+	defer s.Close()
+	base := &url.URL{Scheme: "http", Host: "localhost", Path: "/"}
+	local := Local{Link: secure.Link{Base: base}, Entrance: base.JoinPath("entrance")}
+	for age, leads := range map[time.Duration]bool{0: true, entranceLife: false} {
+		response := httptest.NewRecorder()
+		g := &gateway{Server: s, local: local, began: time.Now().Add(-age)}
+		g.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), "GET", local.Entrance.String(), nil))
+		if to := response.Header().Get("Location"); (to == local.Link.String()) != leads {
+			t.Errorf("after %v it leads to %q", age, to)
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync/atomic"
+	"time"
 
 	"porthole/app/secure"
 )
@@ -16,12 +17,15 @@ import (
 // Local is a link as a browser finds it on this computer, with a viewer that is not the relay's.
 type Local struct {
 	Link secure.Link
-	// Entrance leads to Link once. It is for the browser's command line, which other users can read.
+	// Entrance leads to Link once, within entranceLife. It is for the browser's command line, which other users can read.
 	Entrance *url.URL
 
 	far      secure.Link
 	listener net.Listener
 }
+
+// entranceLife is long enough for a browser to start.
+const entranceLife = time.Minute
 
 // NewLocal says where link will be found on l, which must be on loopback.
 func NewLocal(l net.Listener, link secure.Link) Local {
@@ -35,13 +39,14 @@ func NewLocal(l net.Listener, link secure.Link) Local {
 func (l Local) Serve(ctx context.Context, viewer fs.FS, log *slog.Logger) error {
 	server := New(Options{Viewer: viewer, Log: log})
 	defer server.Close()
-	return serve(ctx, l.listener, &gateway{Server: server, local: l}, server.lobby, server.log)
+	return serve(ctx, l.listener, &gateway{Server: server, local: l, began: time.Now()}, server.lobby, server.log)
 }
 
 // gateway is a relay that knows one host, and reaches it through another relay.
 type gateway struct {
 	*Server
 	local   Local
+	began   time.Time
 	entered atomic.Bool
 }
 
@@ -49,7 +54,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !IsLoopback((&url.URL{Host: r.Host}).Hostname()): // a site that has pointed its own name here
 		http.Error(w, "this viewer answers on loopback only", http.StatusForbidden)
-	case r.URL.Path == g.local.Entrance.Path && !g.entered.Swap(true):
+	case r.URL.Path == g.local.Entrance.Path && time.Since(g.began) < entranceLife && !g.entered.Swap(true):
 		http.Redirect(w, r, g.local.Link.String(), http.StatusSeeOther)
 	case endpoint(r) != viewPath:
 		g.pages.ServeHTTP(w, r)

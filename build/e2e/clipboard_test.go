@@ -287,6 +287,21 @@ func TestTheKeysMenuPastesIntoProgramsAndTerminals(t *testing.T) {
 	rig.Eventually(t, "the menu's paste", func() bool { return strings.HasSuffix(p.terminal.Text(), "again") })
 }
 
+func TestAPasteThatTheOwnersPauseDroppedIsSentAgain(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.controls(c, image.Pt(20, 20))
+	v.mayReadClipboard()
+	v.Display.Copy(textTarget, "a note")
+	c.Tap(rig.KeyShift)
+	v.waitPage("input", "local")
+	v.choose("keys", "Paste from this device")
+	v.waitPage("input", "live")
+	v.choose("keys", "Paste from this device")
+	waitClipboard(t, c.Display, "a note")
+}
+
 func TestCopyItHereWaitsForAUserWhoIsInAnotherWindow(t *testing.T) {
 	t.Parallel()
 	c := share(t, "--control", "--unattended")

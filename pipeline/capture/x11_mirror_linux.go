@@ -23,7 +23,7 @@ type mirror struct {
 	frame.Image
 	conn   *xgb.Conn
 	screen *xproto.ScreenInfo
-	// drawable says that the server can draw on shared memory, as on a pixmap. NVIDIA's driver cannot.
+	// drawable says that the server can draw on shared memory, as on a pixmap. By default NVIDIA's driver does not.
 	drawable bool
 
 	memory  []byte
@@ -75,11 +75,9 @@ func (m *mirror) cover(desktop image.Rectangle) error {
 	if err := shm.AttachChecked(m.conn, m.segment, uint32(id), false).Check(); err != nil {
 		return fmt.Errorf("the X server cannot share memory with this program; is it on another machine? %w", err)
 	}
-	if !m.drawable {
-		return nil
-	}
-	return shm.CreatePixmapChecked(m.conn, m.pixmap, xproto.Drawable(m.screen.Root),
-		uint16(desktop.Dx()), uint16(desktop.Dy()), m.screen.RootDepth, m.segment, 0).Check()
+	m.drawable = m.drawable && shm.CreatePixmapChecked(m.conn, m.pixmap, xproto.Drawable(m.screen.Root),
+		uint16(desktop.Dx()), uint16(desktop.Dy()), m.screen.RootDepth, m.segment, 0).Check() == nil
+	return nil
 }
 
 func (m *mirror) detach() {

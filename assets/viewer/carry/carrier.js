@@ -42,9 +42,10 @@ export class Carrier {
     this.#transfers.obey(order);
   }
 
-  /** @param {Pick<import('../records.js').HostState, 'clipboard' | 'files'>} state */
-  onState({ clipboard, files = 0 }) {
+  /** @param {Partial<import('../records.js').HostState>} state */
+  onState({ input, clipboard, files = 0 }) {
     this.#paster.connect(clipboard ? this.#parcels : undefined);
+    this.#paster.onInput(input === 'live');
     if (files === this.#desk) return;
     this.#desk = files;
     this.#parcels.drop(Lane.files);

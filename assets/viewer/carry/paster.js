@@ -36,6 +36,7 @@ export class Paster {
   #held = [];
   /** @type {{over: boolean} | undefined} */
   #expected;
+  #live = false;
 
   /**
    * @param {import('../records.js').Send} send
@@ -52,6 +53,15 @@ export class Paster {
     this.#parcels?.drop(Lane.clipboard);
     // Held keys are dropped with their paste: they would paste something else.
     [this.#parcels, this.#known, this.#held] = [parcels, undefined, []];
+  }
+
+  /**
+   * The host drops a paste while it holds input back, so what was sent until it is live again may not be on its clipboard.
+   * @param {boolean} live
+   */
+  onInput(live) {
+    if (!this.#live) this.#known = undefined;
+    this.#live = live;
   }
 
   /** @param {Uint8Array} record */

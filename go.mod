@@ -2,6 +2,8 @@ module porthole
 
 go 1.26.8
 
+toolchain go1.27.3
+
 require (
 	fyne.io/systray v1.12.2
 	github.com/DeRuina/timberjack v1.4.10

@@ -3,6 +3,9 @@
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/porthole-tools
+# Older Gos have known holes in net/http and crypto/tls. Some installations ignore go.mod's line, and `go install` always does.
+GOTOOLCHAIN=$(sed -n 's/^toolchain \([a-z0-9.]*\).*/\1/p' "$root/go.mod")
+export GOTOOLCHAIN
 
 fail() {
   echo "$0: $*" >&2
@@ -40,9 +43,11 @@ install_lists() {
     mapfile -t -O "${#packages[@]}" packages < <(grep -o '^[a-z0-9][a-z0-9.+-]*' "$root/build/packages/$name.txt")
   done
   install_packages "${packages[@]}"
-  # From 1.21 on, Go fetches the version that go.mod names by itself.
+  # From 1.21 on, Go fetches that version by itself.
   (cd "$root" && go list -m >/dev/null) ||
-    fail "Porthole needs $(grep '^go ' "$root/go.mod") or later: see https://go.dev/doc/install"
+    fail "Porthole needs $GOTOOLCHAIN, which Go 1.21 or later fetches: see https://go.dev/doc/install"
+  # Some tools ask the go on the PATH for its version in a way that ignores GOTOOLCHAIN.
+  PATH=$(go env GOROOT)/bin:$PATH
 }
 
 # go_tool_path PACKAGE@VERSION: prints the path of a tool, which is built once and kept outside the repository.

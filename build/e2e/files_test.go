@@ -74,11 +74,14 @@ func (c *computer) inbox() string { return filepath.Join(c.home.Dir, "Downloads"
 // underWay waits until the newest transfer has moved some bytes, and returns it.
 func (c *computer) underWay() (newest agent.TransferStatus) {
 	c.t.Helper()
-	rig.Eventually(c.t, "a transfer to be under way", func() bool {
+	rig.EventuallyNil(c.t, func() error {
 		if all := c.files().Transfers; len(all) > 0 {
 			newest = all[len(all)-1]
 		}
-		return newest.UnderWay() && newest.BytesMoved > 0
+		if !newest.UnderWay() || newest.BytesMoved == 0 {
+			return fmt.Errorf("no transfer is under way; the newest is %+v", newest)
+		}
+		return nil
 	})
 	return newest
 }

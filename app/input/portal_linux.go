@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +41,7 @@ func openPortalSeat(lost chan<- error) (seat, error) {
 			}
 		}),
 	}
-	if strings.Contains(os.Getenv("XDG_CURRENT_DESKTOP"), "GNOME") {
+	if portal.IsGnome() {
 		if p.mutter, err = openMutterKeymap(); err != nil {
 			p.failed = true
 			p.close()

@@ -88,6 +88,7 @@ func (c *computer) underWay() (newest agent.TransferStatus) {
 
 // drop drops files and folders on the page, as from a file manager.
 func drop(b *rig.Browser, paths ...string) {
+	rig.Eval[float64](b, `new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))`) // Chromium drops input until then
 	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
 		rig.Call(b, input.DispatchDragEvent, input.DispatchDragEventParams{
 			Type: step, X: 200, Y: 200, Data: &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1},

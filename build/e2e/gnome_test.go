@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -77,6 +78,23 @@ func TestGnomeIsSeenControlledAndStoppedAndRemembersTheGrant(t *testing.T) {
 		shown := v.Display.Pixels().Sub(v.area())
 		return shown.RGBAAt(300, 200) == color.RGBA{200, 30, 60, 255} && shown.RGBAAt(309, 213) == shown.RGBAAt(300, 200)
 	})
+}
+
+// Mutter drops the frames for which it finds no free buffer, and does not send the last one again.
+func TestGnomesPictureEndsExactAfterPortholeFellBehind(t *testing.T) {
+	t.Parallel()
+	c := newGnomeComputer(t, image.Pt(640, 480))
+	c.serve("--unattended")
+	v := visit(t, c.link)
+	c.answer(rig.FirstMonitor, rig.ShareButton)
+	c.shownTo(v)
+	c.agent.Signal(syscall.SIGSTOP)
+	for seed := range 20 {
+		c.surface.Paint(image.Pt(10*seed, 0), rig.Pattern(image.Pt(200, 200), seed))
+		time.Sleep(40 * time.Millisecond) // a frame each
+	}
+	c.agent.Signal(syscall.SIGCONT)
+	c.waitShown(v)
 }
 
 func TestTheOwnersNoOnGnomeStands(t *testing.T) {

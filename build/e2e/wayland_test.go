@@ -33,6 +33,11 @@ func (c *waylandComputer) shownTo(v *visitor) {
 	c.seed++
 	c.surface.Paint(image.Point{}, rig.Pattern(c.surface.Pixels().Size, c.seed))
 	c.surface.Paint(image.Pt(90, 50), rig.Pattern(image.Pt(40, 30), -c.seed))
+	c.waitShown(v)
+}
+
+func (c *waylandComputer) waitShown(v *visitor) {
+	c.t.Helper()
 	rig.EventuallyNil(c.t, func() error {
 		rig.Eval[any](v.Browser, `document.getElementById('host-pointer')?.style.setProperty('opacity', 0) ?? null`)
 		return v.Display.Pixels().Sub(v.area()).Differs(c.surface.Pixels())

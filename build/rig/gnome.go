@@ -145,10 +145,13 @@ var (
 func (g *Gnome) Answer(behind *Surface, places ...image.Point) {
 	g.t.Helper()
 	behind.WaitFocus(false)
-	for _, place := range places {
-		g.Click(image.Pt(int(float64(g.size.X)/g.scale), int(float64(g.size.Y)/g.scale)).Div(2).Add(place))
-	}
-	behind.WaitFocus(true)
+	// A dialog has the keyboard a little before it has its contents, so the first clicks may find nothing.
+	Eventually(g.t, "the dialog to go", func() bool {
+		for _, place := range places {
+			g.Click(image.Pt(int(float64(g.size.X)/g.scale), int(float64(g.size.Y)/g.scale)).Div(2).Add(place))
+		}
+		return Within(Patience/6, func() bool { focused, _ := behind.Focus(); return focused })
+	})
 }
 
 // Sessions returns the paths of mutter's sessions of one kind, "ScreenCast" or "RemoteDesktop", but for the owner's own.

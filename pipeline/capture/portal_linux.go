@@ -47,7 +47,7 @@ func (s *screenCast) receive() error {
 	}
 	defer socket.Close()
 	s.receiver, err = pipewire.Receive(pipewire.Options{
-		Socket: socket, Nodes: s.session.Nodes, Changed: s.changed.raise, Reshaped: s.cursorChanged.raise,
+		Socket: socket, Nodes: s.session.Nodes, Recheck: portal.IsGnome(), Changed: s.changed.raise, Reshaped: s.cursorChanged.raise,
 	})
 	return err
 }

@@ -19,6 +19,8 @@ var lib struct {
 	threadLoopGetLoop  func(thread uintptr) uintptr
 	threadLoopStart    func(thread uintptr) int32
 	threadLoopStop     func(thread uintptr)
+	threadLoopLock     func(thread uintptr)
+	threadLoopUnlock   func(thread uintptr)
 	threadLoopDestroy  func(thread uintptr)
 	propertiesNew      func(text string) uintptr
 	contextNew         func(loop, properties, extra uintptr) uintptr
@@ -28,6 +30,7 @@ var lib struct {
 	streamAddListener  func(stream uintptr, hook *hook, events *streamEvents, data uintptr)
 	streamConnect      func(stream uintptr, direction, node, flags uint32, parameters *unsafe.Pointer, count uint32) int32
 	streamUpdateParams func(stream uintptr, parameters *unsafe.Pointer, count uint32) int32
+	streamSetActive    func(stream uintptr, active bool) int32
 	streamDequeue      func(stream uintptr) *buffer
 	streamQueue        func(stream uintptr, b *buffer) int32
 	streamDestroy      func(stream uintptr)
@@ -41,8 +44,9 @@ var load = sync.OnceValue(func() error {
 		"pw_init": &lib.init, "pw_properties_new_string": &lib.propertiesNew,
 		"pw_thread_loop_new": &lib.threadLoopNew, "pw_thread_loop_get_loop": &lib.threadLoopGetLoop,
 		"pw_thread_loop_start": &lib.threadLoopStart, "pw_thread_loop_stop": &lib.threadLoopStop,
-		"pw_thread_loop_destroy": &lib.threadLoopDestroy,
-		"pw_context_new":         &lib.contextNew, "pw_context_connect_fd": &lib.contextConnectFD, "pw_context_destroy": &lib.contextDestroy,
+		"pw_thread_loop_lock": &lib.threadLoopLock, "pw_thread_loop_unlock": &lib.threadLoopUnlock,
+		"pw_thread_loop_destroy": &lib.threadLoopDestroy, "pw_stream_set_active": &lib.streamSetActive,
+		"pw_context_new": &lib.contextNew, "pw_context_connect_fd": &lib.contextConnectFD, "pw_context_destroy": &lib.contextDestroy,
 		"pw_stream_new": &lib.streamNew, "pw_stream_add_listener": &lib.streamAddListener, "pw_stream_connect": &lib.streamConnect,
 		"pw_stream_update_params": &lib.streamUpdateParams, "pw_stream_destroy": &lib.streamDestroy,
 		"pw_stream_dequeue_buffer": &lib.streamDequeue, "pw_stream_queue_buffer": &lib.streamQueue,

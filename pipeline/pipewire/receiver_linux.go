@@ -17,6 +17,8 @@ type Options struct {
 	// Socket leads to PipeWire. It stays the caller's to close.
 	Socket *os.File
 	Nodes  []uint32
+	// Recheck is for mutter. KWin 5 must not have it, as it would record each frame once more after every pause.
+	Recheck bool
 	// Changed is called when Frames has something new or an error, and Reshaped when Cursor has a new shape.
 	Changed, Reshaped func()
 }
@@ -27,6 +29,7 @@ type Receiver struct {
 	thread, context uintptr
 	streams         []*stream
 	pinned          runtime.Pinner
+	recheck         recheck
 
 	mu     sync.Mutex
 	cursor Cursor
@@ -78,6 +81,9 @@ func (r *Receiver) connect() error {
 			return os.NewSyscallError("pw_stream_connect", unix.Errno(-result))
 		}
 	}
+	if r.options.Recheck {
+		r.startRechecks()
+	}
 	if result := lib.threadLoopStart(r.thread); result < 0 {
 		return os.NewSyscallError("pw_thread_loop_start", unix.Errno(-result))
 	}
@@ -116,6 +122,7 @@ func (r *Receiver) Cursor() Cursor {
 
 // Close ends the streams and the thread.
 func (r *Receiver) Close() {
+	r.recheck.stop()
 	lib.threadLoopStop(r.thread)
 	for _, s := range r.streams {
 		lib.streamDestroy(s.id)

@@ -71,7 +71,7 @@ func (s *stream) process() {
 		}
 		lib.streamQueue(s.id, b)
 	}
-	if s.picture.changed {
+	if r.recheck.heard(s.picture.changed); s.picture.changed {
 		r.options.Changed()
 	}
 }
@@ -86,7 +86,11 @@ func (s *stream) read(c *contents) error {
 	if p.data == nil || stride%4 != 0 || stride < s.size.X*4 || start+stride*s.size.Y > int(p.maxSize) {
 		return fmt.Errorf("the compositor's buffer (type %d, %d bytes a row) does not hold a picture of %v", p.kind, stride, s.size)
 	}
-	s.picture.put(frame.Wrap(unsafe.Slice(p.data, p.maxSize)[start:], stride, image.Rectangle{Max: s.size}), readDamage(c.meta(metaDamage)))
+	damage := readDamage(c.meta(metaDamage))
+	if s.receiver.recheck.answering() {
+		damage = nil // that of the dropped frames is not in it
+	}
+	s.picture.put(frame.Wrap(unsafe.Slice(p.data, p.maxSize)[start:], stride, image.Rectangle{Max: s.size}), damage)
 	return nil
 }
 

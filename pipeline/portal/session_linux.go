@@ -8,6 +8,7 @@ import (
 	"image"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/godbus/dbus/v5"
 	"github.com/godbus/dbus/v5/introspect"
@@ -135,6 +136,9 @@ func (s *Session) OpenPipeWire() (*os.File, error) {
 	}
 	return os.NewFile(uintptr(fd), "PipeWire"), nil
 }
+
+// IsGnome reports whether the compositor behind the portal is mutter.
+func IsGnome() bool { return strings.Contains(os.Getenv("XDG_CURRENT_DESKTOP"), "GNOME") }
 
 // CapsLock reports whether Caps Lock is known to be on. No portal tells, but mutter shows it on each of its sessions, of which this is one.
 func (s *Session) CapsLock() (on bool) {

@@ -3,6 +3,7 @@ package relay
 import (
 	"context"
 	"net"
+	"time"
 )
 
 // Pipes is a listener in memory, for a host in the relay's own process. It spares each record a trip through the kernel.
@@ -24,8 +25,8 @@ func (p *Pipes) Lead(target Target) Target {
 	target.dialer = func(ctx context.Context, _, _ string) (net.Conn, error) {
 		near, far := net.Pipe()
 		select {
-		case p.accepted <- far:
-			return near, nil
+		case p.accepted <- &pipeEnd{far, near}:
+			return &pipeEnd{near, far}, nil
 		case <-p.closed.Done():
 			return nil, net.ErrClosed
 		case <-ctx.Done():
@@ -52,4 +53,15 @@ func (*Pipes) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "memory"
 func (p *Pipes) Close() error {
 	p.close()
 	return nil
+}
+
+// pipeEnd clears the deadlines of both ends as it closes. Their timers would keep the pipe in memory until they are due.
+type pipeEnd struct {
+	net.Conn
+	other net.Conn
+}
+
+func (e *pipeEnd) Close() error {
+	_, _ = e.SetDeadline(time.Time{}), e.other.SetDeadline(time.Time{}) // these fail only once an end is closed
+	return e.Conn.Close()
 }

@@ -21,7 +21,7 @@ import (
 type material struct{ article, source, wallpaper, film, textFont, codeFont string }
 
 func (m *material) addFlags() {
-	flag.StringVar(&m.article, "article", "$GOROOT/doc/go_spec.html", "long HTML `file` to scroll")
+	flag.StringVar(&m.article, "article", rig.Article(), "long HTML `file` to scroll")
 	flag.StringVar(&m.source, "source", "$GOROOT/src/net/http/server.go", "`file` of at least 800 lines to read and type")
 	flag.StringVar(&m.wallpaper, "wallpaper", "/usr/share/backgrounds/mate/nature/Dune.jpg", "photograph `file`")
 	flag.StringVar(&m.film, "film", "/usr/lib/python3/dist-packages/imageio/resources/images/cockatoo.mp4", "film `file`")

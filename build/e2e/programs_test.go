@@ -15,8 +15,8 @@ import (
 
 // programs each start a real program that fills the screen, and return what keeps it busy for a tenth of a second.
 var programs = map[string]func(c *computer, goroot string) (work func()){
-	"Chromium": func(c *computer, goroot string) func() {
-		flags := append(rig.ChromiumFlags(c.Display), "--enable-smooth-scrolling", "file://"+filepath.Join(goroot, "doc", "go_spec.html"))
+	"Chromium": func(c *computer, _ string) func() {
+		flags := append(rig.ChromiumFlags(c.Display), "--enable-smooth-scrolling", "file://"+rig.Article())
 		rig.Start(c.t, c.Command("chromium", flags...))
 		return c.wheel("go_spec")
 	},
@@ -58,7 +58,7 @@ func (c *computer) wheel(title string) func() {
 	}
 }
 
-// BenchmarkPrograms scrolls real programs over a link of 3 Mbit/s. It needs libreoffice-calc besides the tests' packages.
+// BenchmarkPrograms scrolls real programs over a link of 3 Mbit/s. It needs libreoffice-calc and golang-doc besides the tests' packages.
 func BenchmarkPrograms(b *testing.B) {
 	goroot := strings.TrimSpace(rig.Output(b, rig.Command(os.Environ(), "go", "env", "GOROOT")))
 	for name, start := range programs {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -181,6 +182,13 @@ func (b *Browser) WaitFor(expression string) {
 		}
 		return err
 	})
+}
+
+// Article is the path of a long page for benchmarks to scroll: Go's specification, from Debian's golang-doc.
+func Article() string {
+	const pattern = "/usr/share/doc/golang-*-doc/html/go_spec.html"
+	found, _ := filepath.Glob(pattern)
+	return append(found, pattern)[0] // whoever opens the pattern says that it is missing
 }
 
 // Text is the page's visible text.

@@ -213,6 +213,7 @@ func TestAButtonHeldThroughAReconnectionIsNotPressedAgain(t *testing.T) {
 	c.expect(1)
 	link.Refuse(false)
 	v.waitPage("input", "live")
+	v.follows(c.computer) // the host has no place for the pointer before a session's first picture
 	v.point(image.Pt(300, 200))
 	rig.Eventually(t, "the pointer to follow", func() bool { return c.Pointer() == image.Pt(300, 200) })
 	v.letGo()

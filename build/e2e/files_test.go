@@ -88,12 +88,16 @@ func (c *computer) underWay() (newest agent.TransferStatus) {
 
 // drop drops files and folders on the page, as from a file manager.
 func drop(b *rig.Browser, paths ...string) {
-	rig.Eval[float64](b, `new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))`) // Chromium drops input until then
-	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		rig.Call(b, input.DispatchDragEvent, input.DispatchDragEventParams{
-			Type: step, X: 200, Y: 200, Data: &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1},
-		})
-	}
+	rig.Eval[any](b, `window.dropped = false, addEventListener('drop', () => (window.dropped = true), {once: true}), null`)
+	// A drop that never reaches a page that has just loaded is made again.
+	rig.Within(rig.Patience, func() bool {
+		for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+			rig.Call(b, input.DispatchDragEvent, input.DispatchDragEventParams{
+				Type: step, X: 200, Y: 200, Data: &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1},
+			})
+		}
+		return rig.Within(rig.Patience/6, func() bool { return rig.Eval[bool](b, "window.dropped === true") })
+	})
 }
 
 // keepDownloads returns the folder that the browser now saves in.
@@ -140,6 +144,7 @@ func TestDroppedFilesAndFoldersLandInOneFolder(t *testing.T) {
 	v.controls(c, image.Pt(50, 300))
 
 	c.command("viewer", "remove", strconv.Itoa(c.status().Viewers[0].ID))
+	v.waitPage("state", "ended") // or the old page could pass for the new one
 	v.Open(c.command("link", "create", "--unattended"))
 	v.waitPage("state", "connected")
 	drop(v.Browser, dropped...)

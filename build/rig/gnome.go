@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 )
@@ -51,7 +52,7 @@ func StartGnome(t T, size image.Point, settings ...string) *Gnome {
 		"--virtual-monitor", fmt.Sprintf("%dx%d", size.X, size.Y))
 	waitForFile(t, g.socket())
 	g.serve("org.freedesktop.impl.portal.PermissionStore", "/usr/libexec/xdg-permission-store")
-	// A real session's bus starts it again if it ends, so this does too.
+	// That of GNOME 43 crashes when a dialog is withdrawn. A real session's bus starts it again, so this does too.
 	g.serve("org.freedesktop.impl.portal.desktop.gnome", "sh", "-c", "while :; do /usr/libexec/xdg-desktop-portal-gnome; echo ended with $?; sleep 0.2; done")
 	g.serve("org.freedesktop.portal.Desktop", "/usr/libexec/xdg-desktop-portal")
 	g.findXwayland()
@@ -141,16 +142,26 @@ var (
 	InteractionSwitch = image.Pt(190, 72) // in the dialog for control
 )
 
-// Answer waits for a dialog to come up before a window, clicks places in it, and waits for it to go.
+// Answer waits for a dialog to come up before a window, clicks places in it, and waits for it to go. The last place is a button that closes it.
 func (g *Gnome) Answer(behind *Surface, places ...image.Point) {
 	g.t.Helper()
+	middle := image.Pt(int(float64(g.size.X)/g.scale), int(float64(g.size.Y)/g.scale)).Div(2)
 	behind.WaitFocus(false)
-	// A dialog has the keyboard a little before it has its contents, so the first clicks may find nothing.
+	_, dialogs := behind.Focus()
+	// A dialog has the keyboard a little before it has its place, in the middle and clear of the corner.
+	finds := func(at image.Point, window bool) bool {
+		g.Move(at)
+		return Within(time.Second, func() bool { return behind.hasPointer() == window })
+	}
+	Eventually(g.t, "the dialog to be in its place", func() bool { return finds(image.Point{}, true) && finds(middle, false) })
+	switches, button := places[:len(places)-1], places[len(places)-1]
+	for _, place := range switches {
+		g.Click(middle.Add(place))
+	}
+	// The button is enabled only once the dialog has been idle after the choice. A second click on a switch would undo the first.
 	Eventually(g.t, "the dialog to go", func() bool {
-		for _, place := range places {
-			g.Click(image.Pt(int(float64(g.size.X)/g.scale), int(float64(g.size.Y)/g.scale)).Div(2).Add(place))
-		}
-		return Within(Patience/6, func() bool { focused, _ := behind.Focus(); return focused })
+		g.Click(middle.Add(button))
+		return Within(Patience/6, func() bool { focused, now := behind.Focus(); return focused || now > dialogs })
 	})
 }
 

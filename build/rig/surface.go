@@ -25,6 +25,7 @@ type Surface struct {
 	events  []Event
 	at      image.Point
 	state   uint16
+	hovered bool
 	focused bool
 	blurs   int
 	devices uint32
@@ -159,9 +160,12 @@ func (s *Surface) seatEvent(seat wayland.Object, e *wayland.Event) {
 }
 
 func (s *Surface) pointerEvent(pointer wayland.Object, e *wayland.Event) {
-	const enter, motion, button, axisDiscrete, setCursor = 0, 2, 3, 8, 0
+	const enter, leave, motion, button, axisDiscrete, setCursor = 0, 1, 2, 3, 8, 0
 	switch e.Opcode {
+	case leave:
+		s.hovered = false
 	case enter:
+		s.hovered = true
 		pointer.Send(setCursor, e.Uint(), s.cursor, 0, 0)
 		fallthrough
 	case motion:
@@ -224,6 +228,13 @@ func (s *Surface) Down() (down []Event) {
 		}
 	}
 	return down
+}
+
+// hasPointer reports whether the pointer is on the window, with no other in between.
+func (s *Surface) hasPointer() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.hovered
 }
 
 // Focus reports whether the window has the keyboard, and how often it has lost it, as it does to each dialog.

@@ -1,16 +1,20 @@
 package portal
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 
 	"porthole/app/config"
 	"porthole/build/rig"
+	"porthole/pipeline/wake"
 )
 
 // lockScreen stands in for that of GNOME's shell, which mutter alone lacks.
@@ -33,35 +37,45 @@ func TestAGrantOutlastsTheLockScreenButNotTheOwnersStop(t *testing.T) {
 		Screen.Forgive()
 	}()
 
-	var session *Session
-	askUntil := func(wanted func(error) bool) {
+	// Like the agent, the test never stops asking: a dialog or a refusal lapses when nobody does.
+	var answer atomic.Pointer[error]
+	answer.Store(&errAsking)
+	var asker sync.WaitGroup
+	asking, stopAsking := context.WithCancel(t.Context())
+	defer asker.Wait()
+	defer stopAsking()
+	asker.Go(func() {
+		for wake.After(asking, 20*time.Millisecond) {
+			session, err := Screen.Ask()
+			if answer.Store(&err); err == nil {
+				select {
+				case <-session.Context().Done():
+				case <-asking.Done():
+				}
+				session.End()
+			}
+		}
+	})
+	waitFor := func(wanted error) {
 		t.Helper()
-		rig.EventuallyNil(t, func() (err error) {
-			if session, err = Screen.Ask(); !wanted(err) {
-				return fmt.Errorf("the answer is %w", err)
+		rig.EventuallyNil(t, func() error {
+			if err := *answer.Load(); !errors.Is(err, wanted) {
+				return fmt.Errorf("the answer is %w, not %w", err, wanted)
 			}
 			return nil
 		})
 	}
-	granted := func(err error) bool { return err == nil }
-	closeInDesktop := func() {
-		t.Helper()
-		gnome.EndSharing()
-		rig.Eventually(t, "the session to end", func() bool { return session.Err() != nil })
-		session.Release()
-	}
 
-	askUntil(func(error) bool { focused, _ := window.Focus(); return !focused })
 	gnome.Answer(window, rig.FirstMonitor, rig.ShareButton)
-	askUntil(granted)
+	waitFor(nil)
 	lock.Store(true)
-	closeInDesktop()
-	askUntil(func(err error) bool { return errors.Is(err, errLocked) })
+	gnome.EndSharing()
+	waitFor(errLocked)
 	lock.Store(false)
-	askUntil(granted)
+	waitFor(nil)
 
-	closeInDesktop()
-	askUntil(func(err error) bool { return errors.As(err, new(refusalError)) })
+	gnome.EndSharing()
+	waitFor(Screen.refusal("the owner ended the sharing in the desktop"))
 	if memory, err := Screen.Check(t.Context()); memory != AsksOnce || err != nil {
 		t.Errorf("the grant is still remembered: %v, %v", memory, err)
 	}

@@ -24,7 +24,8 @@ type item struct {
 	shown atomic.Pointer[entry]
 }
 
-func buildMenu(entries []entry) *menu {
+// buildMenu has listen start on each item before it shows.
+func buildMenu(entries []entry, listen func(*item)) *menu {
 	m := &menu{}
 	var parent *systray.MenuItem
 	for _, e := range entries {
@@ -40,7 +41,9 @@ func buildMenu(entries []entry) *menu {
 			it.real = systray.AddMenuItem("", "")
 			parent = it.real
 		}
-		m.items = append(m.items, it)
+		if m.items = append(m.items, it); it.real != nil {
+			listen(it)
+		}
 	}
 	// Only now, since on Windows a hidden item cannot be given a submenu.
 	for i, e := range entries {
@@ -52,13 +55,6 @@ func buildMenu(entries []entry) *menu {
 func (m *menu) run(ctx context.Context, t *tray) {
 	var parts sync.WaitGroup
 	defer parts.Wait()
-	// The library drops a click that nobody is waiting for. With a goroutine for each item,
-	// nothing that another item or the drawing does can cost an emergency stop.
-	for _, it := range m.items {
-		if it.real != nil {
-			parts.Go(func() { it.listen(ctx, t) })
-		}
-	}
 	phases := make(chan agent.Phase)
 	defer close(phases)
 	parts.Go(func() { t.keepIcon(phases) })
@@ -113,7 +109,7 @@ func (it *item) listen(ctx context.Context, t *tray) {
 	for {
 		select {
 		case <-it.real.ClickedCh:
-			if shown := it.shown.Load(); shown.label != "" {
+			if shown := it.shown.Load(); shown != nil && shown.label != "" {
 				t.carryOut(ctx, shown.command)
 			}
 		case <-ctx.Done():

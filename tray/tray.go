@@ -63,7 +63,10 @@ func Run(ctx context.Context, options Options) error {
 		defer systray.Quit()
 		(<-built).run(ctx, t)
 	})
-	systray.Run(func() { built <- buildMenu(layout(t.Agent.Status())) }, nil)
+	// The library drops a click that nobody is waiting for. With a goroutine for each item,
+	// nothing that another item or the drawing does can cost an emergency stop.
+	listen := func(it *item) { parts.Go(func() { it.listen(ctx, t) }) }
+	systray.Run(func() { built <- buildMenu(layout(t.Agent.Status()), listen) }, nil)
 	return nil
 }
 

@@ -39,7 +39,7 @@ func watchWayland(ctx context.Context, o observer, lost <-chan error) error {
 }
 
 // closePatience is how long an injector's Close waits for a stuck desktop.
-const closePatience = 200 * time.Millisecond
+var closePatience = 200 * time.Millisecond
 
 // closePatiently leaves tearDown to finish by itself if the desktop is stuck.
 func closePatiently(tearDown func()) {

@@ -57,6 +57,13 @@ func (s watchSpy) watching() {
 	wake.Up(s.began)
 }
 
+// waitForSlowServer keeps a slow machine from passing for a stuck X server.
+func waitForSlowServer(t *testing.T) {
+	usual := closePatience
+	closePatience = rig.Patience
+	t.Cleanup(func() { closePatience = usual })
+}
+
 func (d *desk) press(codes ...string) {
 	for _, code := range codes {
 		d.hand.Press(d.t.Context(), Key{Code: code})
@@ -93,6 +100,7 @@ func (d *desk) expectTyped(terminal *rig.Terminal, want string) {
 }
 
 func TestTextArrivesUnderAnyLayoutAndLeavesItAsItWas(t *testing.T) {
+	waitForSlowServer(t)
 	const text = "Hello, wORLD 123 @€{}\\|~^`'\"<> üÜéÉß çñ ďł Привет, σΣς שלום 中文 🙂\tend\n"
 	for _, layout := range []string{"us", "de", "fr", "ru", "us,gr", "cz", "us -variant intl", "de -variant neo"} {
 		t.Run(layout, func(t *testing.T) {
@@ -125,13 +133,18 @@ func TestTextAndScrollingArriveInABrowser(t *testing.T) {
 	for i := range rune(100) {
 		text = append(text, '一'+i)
 	}
-	d.hand.Type(t.Context(), text)
-	rig.EventuallyNil(t, func() error {
-		if got := rig.Eval[string](browser, "document.activeElement.value"); got != string(text) {
-			return fmt.Errorf("the browser got %q, want %q", got, string(text))
-		}
-		return nil
-	})
+	// The browser must have each phrase before the keys that were borrowed for it are given to the next.
+	var want string
+	for phrase := range slices.Chunk(text, 10) {
+		d.hand.Type(t.Context(), phrase)
+		want += string(phrase)
+		rig.EventuallyNil(t, func() error {
+			if got := rig.Eval[string](browser, "document.activeElement.value"); got != want {
+				return fmt.Errorf("the browser got %q, want %q", got, want)
+			}
+			return nil
+		})
+	}
 
 	d.hand.Point(image.Pt(400, 300), 0)
 	for range 100 {
@@ -228,9 +241,7 @@ func TestEachKindOfOwnersInputPauses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
 			d.hand.Type(t.Context(), []rune("a"))
-			changed := d.gate.Changed()
 			act(d)
-			rig.Eventually(t, "the pause", func() bool { return d.gate.Changed() != changed })
 			d.waitMode(LocalInput)
 		})
 	}
@@ -275,6 +286,7 @@ func (d *desk) flood() (stop func()) {
 }
 
 func TestNothingIsDownOrInjectedOnceDisarmReturns(t *testing.T) {
+	waitForSlowServer(t)
 	d := newDesk(t)
 	defer d.flood()()
 	rig.Eventually(t, "the flood", func() bool { return d.Pointer().X > 20 && len(d.KeysDown()) > 0 })

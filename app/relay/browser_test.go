@@ -135,7 +135,7 @@ func TestNginxServesTheRelayUnderASubPathPastItsIdleTimeOut(t *testing.T) {
 	r, browser := startChannelPage(t, relay.Limits{})
 	shipped := relayrig.Shipped(t, "nginx-location.conf", "127.0.0.1:8480", r.URL.Host, "/porthole/ {", "/a/b/ {")
 	address := rig.FreeAddress(t)
-	relayrig.StartNginx(t, address, "server { listen "+address+"; proxy_read_timeout 5s; proxy_send_timeout 5s;\n"+shipped+
+	relayrig.StartNginx(t, address, "server { listen "+address+"; proxy_read_timeout 8s; proxy_send_timeout 8s;\n"+shipped+
 		// The other ways in which people write it: stripping the prefix, and without the last slash.
 		strings.NewReplacer("/a/b/ {", "/c/d/ {", r.URL.Host, r.URL.Host+"/").Replace(shipped)+
 		strings.NewReplacer("/a/b/ {", "/e/f {", r.URL.Host, r.URL.Host+"/").Replace(shipped)+
@@ -150,6 +150,6 @@ func TestNginxServesTheRelayUnderASubPathPastItsIdleTimeOut(t *testing.T) {
 			t.Errorf("%s: %s", path, reason)
 		}
 	}
-	rig.Never(t, 7*time.Second, "the idle registration to end", func() bool { return len(host.Lost) > 0 })
+	rig.Never(t, 10*time.Second, "the idle registration to end", func() bool { return len(host.Lost) > 0 })
 	relayrig.CheckEcho(t, host.Link)
 }

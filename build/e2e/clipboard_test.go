@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
+	"github.com/jezek/xgb/xproto"
 
 	"porthole/build/rig"
 )
@@ -84,8 +85,15 @@ func (c *computer) sharesClipboard(d *rig.Display) {
 	if c.Paste(textTarget) != "to the host: "+long {
 		t.Fatal("the key came before the text")
 	}
-	d.Tap(rig.KeyA) // Firefox writes the clipboard only soon after a key or a click.
-	c.Copy(textTarget, "from the host: "+long)
+	copyOnHost := func(target, content string) xproto.Window {
+		before, owner := d.ClipboardOwner(), c.Copy(target, content)
+		rig.Eventually(t, "the browser to take the clipboard", func() bool {
+			d.Tap(rig.KeyA) // Firefox writes the clipboard only soon after a key or a click.
+			return rig.Within(time.Second, func() bool { return d.ClipboardOwner() != before })
+		})
+		return owner
+	}
+	copyOnHost(textTarget, "from the host: "+long)
 	waitClipboard(t, d, "from the host: "+long)
 
 	file, picture := noisePNG(t, 1)
@@ -93,8 +101,7 @@ func (c *computer) sharesClipboard(d *rig.Display) {
 	c.pastes(d)
 	waitClipboardPicture(t, c.Display, picture)
 	file, picture = noisePNG(t, 2)
-	d.Tap(rig.KeyA)
-	owner := c.Copy(pngTarget, string(file))
+	owner := copyOnHost(pngTarget, string(file))
 	waitClipboardPicture(t, d, picture)
 
 	// Pasting the host's own copy leaves it with its owner, who may have richer forms of it.
@@ -114,6 +121,18 @@ func (v *visitor) countCopies() {
 
 func (v *visitor) copies() string { return rig.Eval[string](v.Browser, `copies.join()`) }
 
+// getsCopies waits until the host's copies reach the viewer, and returns the last. One made in the moment that
+// the viewer joins counts as older than the session.
+func (v *visitor) getsCopies(c *computer) (text string) {
+	v.t.Helper()
+	rig.Eventually(v.t, "a copy to reach the viewer", func() bool {
+		text += "copy "
+		c.Copy(textTarget, text)
+		return rig.Within(rig.Patience/6, func() bool { return v.Display.Paste(textTarget) == text })
+	})
+	return text
+}
+
 func TestCopyAndPasteCrossBothWays(t *testing.T) {
 	t.Parallel()
 	c := share(t, "--control", "--unattended")
@@ -122,10 +141,16 @@ func TestCopyAndPasteCrossBothWays(t *testing.T) {
 	c.sharesClipboard(v.Display)
 
 	tooLarge := strings.Repeat("x", 16<<20+1)
-	before := c.pasteKeys()
 	v.Display.Copy(textTarget, tooLarge)
-	v.Display.Tap(rig.KeyControl, keyV)
-	v.WaitText("16 MiB")
+	v.withClockStopped() // or the notice would go
+	var before int
+	// Chromium gives the clipboard's owner a second, and then pastes nothing.
+	rig.Eventually(t, "the refusal", func() bool {
+		before = c.pasteKeys()
+		v.Display.Tap(rig.KeyControl, keyV)
+		refused := func() bool { return strings.Contains(v.Text(), "16 MiB") }
+		return rig.Within(rig.Patience, func() bool { return refused() || c.pasteKeys() > before }) && refused()
+	})
 	v.controls(c, image.Pt(50, 50))
 	if c.pasteKeys() != before {
 		t.Error("a refused paste pasted what the host held")
@@ -157,12 +182,11 @@ func TestALinkCopiedForSomebodyElseStaysOnTheHost(t *testing.T) {
 	t.Parallel()
 	c := share(t, "--control", "--unattended")
 	v := visit(t, c.link)
-	v.countCopies()
 	v.controls(c, image.Pt(50, 50))
-	c.Copy(textTarget, "first")
-	waitClipboard(t, v.Display, "first")
+	v.getsCopies(c)
+	v.countCopies()
 	c.Copy(textTarget, "Keep this: "+c.command("link", "create", "--control", "--unattended"))
-	rig.Never(t, time.Second, "the link at the viewer", func() bool { return v.copies() != "first" })
+	rig.Never(t, time.Second, "the link at the viewer", func() bool { return v.copies() != "" })
 	c.Copy(textTarget, "next")
 	waitClipboard(t, v.Display, "next")
 }
@@ -205,6 +229,7 @@ func TestACopyCrossesALinkThatThePictureFills(t *testing.T) {
 	link.SetShape(rig.Shape{BitsPerSecond: 2e6, RoundTrip: 40 * time.Millisecond})
 	v := visit(t, link.Via(c.link))
 	v.waitPage("input", "live")
+	v.getsCopies(c)
 	v.countCopies()
 	noise, random, text := rig.NewPicture(image.Pt(640, 480)), rand.NewChaCha8([32]byte{}), strings.Repeat("0123456789", 3000)
 	frames := 0
@@ -226,12 +251,11 @@ func TestALinkCopiedInTheTrayDoesNotGoToTheViewerInControl(t *testing.T) {
 	v := visit(t, c.command("link", "create", "--control", "--unattended"))
 	v.waitPage("input", "live")
 	v.Display.Click(v.area().Min.Add(image.Pt(20, 400)))
-	c.Copy(textTarget, "harmless")
-	waitClipboard(t, v.Display, "harmless")
+	harmless := v.getsCopies(c)
 
 	app.click("Copy link")
 	waitClipboard(t, c.Display, app.link)
-	rig.Never(t, time.Second, "the link to reach the viewer", func() bool { return v.Display.Paste(textTarget) != "harmless" })
+	rig.Never(t, time.Second, "the link to reach the viewer", func() bool { return v.Display.Paste(textTarget) != harmless })
 }
 
 func (v *visitor) mayReadClipboard() {
@@ -294,8 +318,7 @@ func TestAPasteThatTheOwnersPauseDroppedIsSentAgain(t *testing.T) {
 	v.controls(c, image.Pt(20, 20))
 	v.mayReadClipboard()
 	v.Display.Copy(textTarget, "a note")
-	c.Tap(rig.KeyShift)
-	v.waitPage("input", "local")
+	v.pausedBy(func() { c.Tap(rig.KeyShift) })
 	v.choose("keys", "Paste from this device")
 	v.waitPage("input", "live")
 	v.choose("keys", "Paste from this device")
@@ -314,6 +337,7 @@ func TestCopyItHereWaitsForAUserWhoIsInAnotherWindow(t *testing.T) {
 	v.WaitText("Copy it here")
 	rig.Never(t, 10*time.Second, "the offer to go unseen", func() bool { return !strings.Contains(v.Text(), "Copy it here") })
 
+	v.withClockStopped() // or the offer would go
 	other.Close()
 	v.WaitFor("document.hasFocus()")
 	v.clickOn("document.querySelector('#toast button')")

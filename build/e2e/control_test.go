@@ -21,8 +21,12 @@ const grace = time.Second
 func (v *visitor) cannotControl(c *computer) {
 	v.t.Helper()
 	before, pointer := len(c.window.Events()), c.Pointer()
+	rig.Eval[any](v.Browser, `window.releases = 0, window.countRelease ??= () => releases++,
+		['pointerup', 'keyup'].forEach(type => addEventListener(type, countRelease, true)), null`)
 	v.Display.Click(v.Display.Pixels().Size.Div(3))
+	v.WaitFor("releases === 1")
 	v.Display.Tap(rig.KeyShift, rig.KeyA)
+	v.WaitFor("releases === 3")
 	rig.Never(v.t, grace, "input on the host", func() bool { return len(c.window.Events()) != before || c.Pointer() != pointer })
 }
 

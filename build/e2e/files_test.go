@@ -196,8 +196,8 @@ func TestTransfersResumeAfterACutAndCanBeCancelled(t *testing.T) {
 
 	click(v.Browser, "#offers button")
 	c.underWay()
-	link.SetShape(slow)
 	c.command("files", "withdraw", strconv.Itoa(c.files().Offers[0].ID))
+	link.SetShape(slow)
 	waitTransfer(v.Browser, "withdrawn")
 	waitContents(t, saved, contents(mine))
 }

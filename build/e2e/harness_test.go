@@ -55,7 +55,7 @@ func share(t testing.TB, flags ...string) *computer {
 func (c *computer) serve(flags ...string) {
 	c.t.Helper()
 	if !slices.Contains(flags, "--listen") && !slices.Contains(flags, "--relay") {
-		flags = append(flags, "--listen", "127.0.0.1:0")
+		flags = append(flags, "--listen", rig.FreeAddress(c.t))
 	}
 	c.agent = c.home.Start("porthole", append([]string{"serve"}, flags...)...)
 	c.link = c.agent.FirstLine()
@@ -171,6 +171,15 @@ func (v *visitor) waitPage(key, value string) {
 		}
 		return nil
 	})
+}
+
+// pausedBy waits until the page has said that an act of the owner's paused its input. A slow test could miss the pause itself.
+func (v *visitor) pausedBy(act func()) {
+	v.t.Helper()
+	rig.Eval[any](v.Browser, `window.inputs = [], new MutationObserver(changes => inputs.push(...changes.map(change => change.oldValue)))
+		.observe(document.body, {attributeFilter: ['data-input'], attributeOldValue: true}), null`)
+	act()
+	v.WaitFor(`[...inputs, document.body.dataset.input].includes('local')`)
 }
 
 // area is where the host's screen is on the visitor's display. It waits for the first picture, which may come after input is live.

@@ -224,8 +224,7 @@ func TestCapsLockAtOneEndOnlyChangesNothing(t *testing.T) {
 	p.Display.Tap(keyCapsLock)
 	p.expect("Hello\x03")
 
-	p.host.Tap(keyCapsLock)
-	p.waitPage("input", "local")
+	p.pausedBy(func() { p.host.Tap(keyCapsLock) })
 	p.waitPage("input", "live")
 	p.Display.Tap(rig.KeyShift, hello[0])
 	for _, key := range hello[1:] {
@@ -250,14 +249,20 @@ func TestInputMethodSendsOnlyWhatIsCommittedAndLeavesTheLayout(t *testing.T) {
 	}
 	compose("n", "ni", "n", "") // edited, then cancelled
 	compose("z", "zh")
-	var text strings.Builder
-	for i := range rune(500) {
-		text.WriteRune('一' + i*7)
+	// The terminal must have each phrase before the keys that were borrowed for it are given to the next.
+	for first := '一'; first < '一'+100; first += 10 {
+		var phrase strings.Builder
+		for i := range rune(50) {
+			phrase.WriteRune(first + i%10)
+		}
+		p.devtools("Input.insertText", fields{"text": phrase.String()})
+		p.expect(phrase.String())
 	}
-	p.devtools("Input.insertText", fields{"text": text.String()})
+	long := strings.Repeat("很长的一段话", 100)
+	p.devtools("Input.insertText", fields{"text": long})
 	p.devtools("Input.insertText", fields{"text": "👩‍🚀"}) // as from an emoji picker
 	p.Display.Tap(rig.KeyA)
-	p.expect(text.String() + "👩‍🚀a")
+	p.expect(long + "👩‍🚀a")
 	rig.Eventually(t, "the host's layout to be as it was", func() bool { return layout() == before })
 }
 
@@ -333,6 +338,7 @@ func TestCtrlWOutOfHabitDoesNotCloseTheSession(t *testing.T) {
 	v.controls(c, image.Pt(20, 20))
 	v.Display.Key(rig.KeyControl, true)
 	rig.Eventually(t, "Ctrl to be down on the host", func() bool { return c.KeysDown() != nil })
+	v.withClockStopped() // or the notice would go
 	// This event is all that a page learns of Ctrl+W.
 	if rig.Eval[bool](v.Browser, `dispatchEvent(new Event('beforeunload', {cancelable: true}))`) {
 		t.Error("the page would close without asking")

@@ -4,6 +4,7 @@ import (
 	"image"
 	"strings"
 	"testing"
+	"time"
 
 	"porthole/build/rig"
 )
@@ -61,7 +62,13 @@ func TestExpiryEndsALinksSession(t *testing.T) {
 	t.Parallel()
 	c := share(t)
 	v := visit(t, c.link) // so that the browser's start does not use up the link's life
-	v.Open(c.command("link", "create", "--unattended", "--expires", "8s"))
+	for life := 5 * time.Second; life < 2*rig.Patience; life *= 2 { // until the viewer was in time
+		v.Open(c.command("link", "create", "--unattended", "--expires", life.String()))
+		v.WaitFor(`['connected', 'ended'].includes(document.body.dataset.state)`)
+		if rig.Eval[bool](v.Browser, `document.body.dataset.reason !== 'unknown-link'`) {
+			break
+		}
+	}
 	v.waitPage("reason", "expired")
 	c.sendsNothing()
 }

@@ -146,6 +146,7 @@ func TestEachMonitorCanBeChosenAndClicksLand(t *testing.T) {
 	for name, r := range monitors {
 		c.Run("xrandr", "--setmonitor", name, fmt.Sprintf("%d/99x%d/99+%d+%d", r.Dx(), r.Dy(), r.Min.X, r.Min.Y), "none")
 	}
+	v.WaitFor(`["main", "side"].every(name => document.getElementById("monitors").textContent.includes(name))`)
 	for label, r := range map[string]image.Rectangle{"main": monitors["*main"], "side": monitors["side"], "All monitors": c.Pixels().Bounds()} {
 		v.choose("view", label)
 		rig.EventuallyNil(t, func() error { return v.Display.Pixels().Sub(v.area()).Differs(c.Pixels().Sub(r)) })

@@ -57,7 +57,8 @@ func loseHost(t *testing.T) (*visitor, *computer, *front) {
 	t.Helper()
 	t.Parallel()
 	c, v := share(t, "--unattended"), &visitor{Browser: rig.StartBrowser(t), t: t}
-	f := v.openBehindFront(c.link, "")
+	// A probe that a slow machine timed out would open a WebSocket.
+	f := v.openBehindFront(c.link, "AbortSignal.timeout = () => new AbortController().signal;")
 	v.waitPage("state", "connected")
 	f.down.Store(true)
 	c.agent.Stop()

@@ -38,7 +38,7 @@ func shareThrough(t *testing.T, relayURL string, flags ...string) *computer {
 
 func TestSessionStaysUpBehindNginxUnderASubPath(t *testing.T) {
 	t.Parallel()
-	const idleTimeOut = 5 * time.Second
+	const idleTimeOut = 8 * time.Second
 	relay, front := startRelay(t, rig.FreeAddress(t), "--behind-proxy"), rig.FreeAddress(t)
 	relayrig.StartNginx(t, front, "server { listen "+front+"; proxy_read_timeout "+idleTimeOut.String()+";\n"+
 		relayrig.Shipped(t, "nginx-location.conf", "127.0.0.1:8480", relay.address, "/porthole/ {", "/a/b/ {")+"}")

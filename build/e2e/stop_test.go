@@ -2,7 +2,10 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"image"
+	"os"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"testing"
@@ -65,6 +68,11 @@ func TestStopByCommandUnderAFloodHoldsAcrossARestart(t *testing.T) {
 	v := visit(t, c.link)
 	checkStopUnderFlood(t, c, v, func() { c.command("stop") })
 
+	rig.Eventually(t, "the stop to be stored", func() bool { // the command does not wait long for a slow disk
+		var stored struct{ Data struct{ Stopped bool } }
+		text, _ := os.ReadFile(filepath.Join(c.folder(), "state.json"))
+		return json.Unmarshal(text, &stored) == nil && stored.Data.Stopped
+	})
 	c.agent.Kill()
 	c.serve(flags...)
 	v.Open(c.link)

@@ -58,6 +58,17 @@ func (v *visitor) tap(at image.Point) {
 	v.touch("End")
 }
 
+// tapOn taps a button of the page. On a slow machine the browser may take a tap for a long press, which clicks nothing.
+func (v *visitor) tapOn(element string) {
+	v.t.Helper()
+	at := v.middleOf(element)
+	rig.Eval[any](v.Browser, `window.clicked = false, addEventListener('click', () => (clicked = true), {once: true, capture: true}), null`)
+	rig.Eventually(v.t, "a click on "+element, func() bool {
+		v.tap(at)
+		return rig.Within(rig.Patience/6, func() bool { return rig.Eval[bool](v.Browser, "clicked") })
+	})
+}
+
 func TestFingersClickDragScrollAndZoom(t *testing.T) {
 	v, c := onPhone(t)
 	on := func(x, y int) image.Point { return image.Pt(x, 488+y) }
@@ -99,7 +110,7 @@ func TestTheOnScreenKeyboardLeavesTheTappedLineInView(t *testing.T) {
 	rig.Eventually(t, "the picture to fill the phone", func() bool { return v.devicePixels().Dy() > 1400 })
 	v.tap(image.Pt(400, 1300))
 	line := c.expect(1)[0].At.Y
-	v.tap(v.middleOf("document.getElementById('keyboard')"))
+	v.tapOn("document.getElementById('keyboard')")
 	v.resize(400, 420) // as Android does for its keyboard
 	rig.Eventually(t, "the line to show between the toolbar and the row of keys", func() bool {
 		shown := v.devicePixels()
@@ -131,6 +142,7 @@ func TestAFingerHeldThroughAReconnectionDoesNotPressAgain(t *testing.T) {
 	v.waitPage("state", "reconnecting")
 	c.serve("--control", "--unattended", "--listen", c.address())
 	v.waitPage("input", "live")
+	rig.Eventually(t, "a picture to point at", func() bool { return c.status().Frames > 0 })
 	c.expect(1)
 	v.touch("Move", image.Pt(300, 600))
 	v.touch("End")
@@ -144,9 +156,9 @@ func (v *visitor) withClockStopped() { v.WaitFor("window.setTimeout = () => 0") 
 func TestOnScreenKeyboardTypesAndLatchesModifiers(t *testing.T) {
 	v, c := onPhone(t)
 	press := func(label string) {
-		v.tap(v.middleOf("[...document.querySelectorAll('#key-row button')].find(b => b.textContent === '" + label + "' && b.checkVisibility())"))
+		v.tapOn("[...document.querySelectorAll('#key-row button')].find(b => b.textContent === '" + label + "' && b.checkVisibility())")
 	}
-	v.tap(v.middleOf("document.getElementById('keyboard')"))
+	v.tapOn("document.getElementById('keyboard')")
 	v.WaitFor("document.activeElement.inputMode === 'text'")
 
 	press("Shift")

@@ -180,6 +180,7 @@ func TestTheTrayFollowsAndSteersASession(t *testing.T) {
 	c := newComputer(t, 900, 700)
 	bus := rig.StartBus(t, c.Display)
 	bus.StartPanel()
+	rig.Check(t, "starting the notification service", bus.Conn.BusObject().Call("org.freedesktop.DBus.StartServiceByName", 0, "org.freedesktop.Notifications", uint32(0)).Err)
 	waitForNotice := eavesdropOnNotices(t, bus)
 	app := startTrayApp(c, bus)
 	app.waitForIcon(readyIcon)
@@ -200,8 +201,12 @@ func TestTheTrayFollowsAndSteersASession(t *testing.T) {
 	app.click("Allow Chrom")
 	viewer.WaitFor(`document.body.dataset.state === "connected" && document.body.dataset.input === "view-only"`)
 	before := app.entry("Sent ").label()
-	c.Fill(image.Rect(100, 300, 300, 500), color.White)
-	rig.Eventually(t, "the counters to move", func() bool { return app.entry("Sent ").label() != before })
+	var shade color.Gray
+	rig.Eventually(t, "the counters to move", func() bool {
+		shade.Y++
+		c.Fill(image.Rect(100, 300, 300, 500), shade)
+		return app.entry("Sent ").label() != before
+	})
 
 	app.click("Allow control")
 	viewer.WaitFor(`document.body.dataset.input === "live"`)
@@ -234,6 +239,7 @@ func TestTheMenuAndTheNotificationsWorkByHand(t *testing.T) {
 	c := newComputer(t, 900, 700)
 	bus := rig.StartBus(t, c.Display)
 	bus.StartPanel()
+	rig.Check(t, "starting the notification service", bus.Conn.BusObject().Call("org.freedesktop.DBus.StartServiceByName", 0, "org.freedesktop.Notifications", uint32(0)).Err)
 	app := startTrayApp(c, bus)
 	viewer := rig.StartBrowser(t)
 	viewer.Open(app.link)

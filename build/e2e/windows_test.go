@@ -101,6 +101,9 @@ func (p *pc) clickedBy(v *visitor, at image.Point) {
 
 // The parts run in turn, since they share a Wine prefix.
 func TestWindowsUnderWine(t *testing.T) {
+	// While no other test runs, since the compiler would starve it.
+	rig.WindowsProgram(t, "porthole")
+	rig.WindowsProgram(t, "witness")
 	t.Parallel()
 	t.Run("TheProgramIsOneFileWithNoConsole", testWindowsFile)
 	t.Run("PixelsClicksAndKeysArrive", testWindowsControl)
@@ -191,8 +194,7 @@ func testWindowsOwner(t *testing.T) {
 	v.Display.Tap(rig.KeyControl, rig.KeyAlt, rig.KeyShift, rig.KeyQ)
 	p.clickedBy(v, image.Pt(20, 20)) // so a viewer cannot press the hotkey
 
-	p.Move(image.Pt(300, 300))
-	v.waitPage("input", "local")
+	v.pausedBy(func() { p.Move(image.Pt(300, 300)) })
 	v.waitPage("input", "live")
 
 	v.Display.Button(1, true)
@@ -282,7 +284,7 @@ func (p *pc) chooseFromEnd(nth int) {
 	open := func() bool { return p.Pixels().RGBAAt(wineTrayIcon.X+2, 200).R != 0 }
 	rig.Eventually(p.t, "the menu", func() bool {
 		p.Click(wineTrayIcon)
-		return rig.Within(3*grace, open)
+		return rig.Within(rig.Patience/4, open)
 	})
 	for range nth {
 		p.Tap(keyUp)

@@ -48,11 +48,9 @@ func StartDisplay(t T, width, height int) *Display {
 func reserveDisplay(t T) string {
 	t.Helper()
 	for number := 200; number < 1000; number++ {
-		claim, err := net.Listen("unix", fmt.Sprintf("@porthole-rig-display-%d", number))
-		if err != nil {
+		if !claim(t, fmt.Sprint("display-", number)) {
 			continue
 		}
-		t.Cleanup(func() { _ = claim.Close() })
 		if other, err := net.Dial("unix", fmt.Sprintf("/tmp/.X11-unix/X%d", number)); err == nil {
 			_ = other.Close()
 			continue

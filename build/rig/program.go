@@ -14,7 +14,7 @@ import (
 
 var programs struct {
 	sync.Mutex
-	paths map[string]string
+	dir string
 }
 
 // Root is the top folder of the repository.
@@ -23,15 +23,20 @@ func Root(t T) string {
 	return filepath.Dir(strings.TrimSpace(Output(t, exec.Command("go", "env", "GOMOD"))))
 }
 
-// Program builds "porthole" or "porthole-relay", once per run, and returns its path.
-// It has the race detector if the test has.
+// Program is the path of "porthole" or "porthole-relay", with the race detector if the test has it.
+// The first call builds both, so that no test waits for a compiler half way through.
 func Program(t T, name string) string {
 	t.Helper()
 	programs.Lock()
 	defer programs.Unlock()
-	if path, ok := programs.paths[name]; ok {
-		return path
+	if programs.dir == "" {
+		programs.dir = buildPrograms(t)
 	}
+	return filepath.Join(programs.dir, name)
+}
+
+func buildPrograms(t T) string {
+	t.Helper()
 	root := Root(t)
 	dir, race := filepath.Join(root, "out", "bin"), "-race=false"
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
@@ -42,13 +47,8 @@ func Program(t T, name string) string {
 	Check(t, "opening "+dir, err)
 	defer lock.Close()
 	Check(t, "locking "+dir, unix.Flock(int(lock.Fd()), unix.LOCK_EX))
-	path := filepath.Join(dir, name)
-	Output(t, exec.Command("go", "build", "-C", root, race, "-o", path, "./app/cmd/"+name))
-	if programs.paths == nil {
-		programs.paths = map[string]string{}
-	}
-	programs.paths[name] = path
-	return path
+	Output(t, exec.Command("go", "build", "-C", root, race, "-o", dir, "./app/cmd/..."))
+	return dir
 }
 
 // Home is one user's installation of Porthole: an empty home folder and an environment.

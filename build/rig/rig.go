@@ -12,6 +12,7 @@ package rig
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"time"
@@ -90,12 +91,28 @@ func tempDirIn(t T, parent string) string {
 	return dir
 }
 
-// FreeAddress is a loopback host:port that nothing listens on.
-func FreeAddress(t T) string {
+// FreeAddress is a loopback host:port that stays the test's own while its server is down:
+// the port is below those that the kernel hands out, and other tests are kept off it.
+func FreeAddress(t T) (address string) {
 	t.Helper()
-	listener := listen(t)
-	defer listener.Close()
-	return listener.Addr().String()
+	Eventually(t, "a free port", func() bool {
+		address = fmt.Sprint("127.0.0.1:", 20000+rand.IntN(12000))
+		if !claim(t, address) {
+			return false
+		}
+		listener, err := net.Listen("tcp", address)
+		return err == nil && listener.Close() == nil
+	})
+	return address
+}
+
+// claim takes a name until the test ends, unless a test of any package has it.
+func claim(t T, name string) bool {
+	socket, err := net.Listen("unix", "@porthole-rig-"+name)
+	if err == nil {
+		t.Cleanup(func() { _ = socket.Close() })
+	}
+	return err == nil
 }
 
 // WaitListening waits until a server has the address. It reads the kernel's table, since some servers count

@@ -37,14 +37,17 @@ func checkClipboard(context.Context) Finding {
 	return works("doctor.clipboard.works")
 }
 
-// checkSound records for a moment and keeps nothing. A recorder that cannot work says so at once.
+// checkSound records for a moment and keeps nothing. A recorder that has not begun by then gets a longer one.
 func checkSound(ctx context.Context) Finding {
-	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
-	defer cancel()
-	if err := sound.Record(ctx, func([]int16) {}); ctx.Err() == nil {
-		return fault(Limited, "doctor.sound."+runtime.GOOS, err)
+	var err error
+	for _, moment := range []time.Duration{patience / 16, patience * 3 / 4} {
+		recording, cancel := context.WithTimeout(ctx, moment)
+		err = sound.Record(recording, func([]int16) {})
+		if cancel(); err == nil {
+			return works("doctor.sound.works")
+		}
 	}
-	return works("doctor.sound.works")
+	return fault(Limited, "doctor.sound."+runtime.GOOS, err)
 }
 
 func (p Parts) checkTray(ctx context.Context) Finding {

@@ -61,6 +61,9 @@ func Record(ctx context.Context, deliver func(samples []int16)) error {
 		select {
 		case <-p.changed:
 		case <-p.lost:
+			if ctx.Err() != nil {
+				return nil
+			}
 			err = errors.New("it has gone")
 		}
 	}

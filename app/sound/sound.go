@@ -29,7 +29,7 @@ const (
 
 // Recorder records the computer's output, never a microphone, until ctx ends or it fails. It calls
 // deliver from one goroutine at a time, with any number of samples, and never after it has returned;
-// deliver does not keep them. While nothing plays it need deliver nothing.
+// deliver does not keep them. While nothing plays it need deliver nothing. It returns nil only if ctx ended while it recorded.
 type Recorder func(ctx context.Context, deliver func(samples []int16)) error
 
 // Broadcast encodes once for all listeners. It is safe for concurrent use.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"image"
 	"strings"
+	"syscall"
 	"testing"
 
 	"porthole/build/rig"
@@ -53,6 +54,15 @@ func TestDoctorTellsWhatWorksFromWhatDoesNot(t *testing.T) {
 	if text := c.command("doctor"); !strings.Contains(text, "640×480") || !strings.Contains(text, "run porthole-relay") {
 		t.Errorf("it printed:\n%s", text)
 	}
+}
+
+func TestDoctorDoesNotTakeAFrozenSoundServerForAWorkingOne(t *testing.T) {
+	t.Parallel()
+	speakers := rig.StartSpeakers(t)
+	c := &computer{home: rig.NewHome(t, speakers.Env()), t: t}
+	c.wantVerdicts(1, map[string]string{"sound": "works"})
+	speakers.Server.Signal(syscall.SIGSTOP)
+	c.wantVerdicts(1, map[string]string{"sound": "limited"})
 }
 
 func TestDoctorTriesTheRelayWithoutDisplacingTheAgent(t *testing.T) {

@@ -2,21 +2,13 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
-	"time"
-
-	"github.com/DeRuina/timberjack"
 
 	"porthole/app/config"
 	"porthole/app/messages"
 )
 
 const (
-	// ConnectionLog is the name of the record of viewers, one JSON object a line. It is at most
-	// 1 MiB, and one older file is kept beside it.
-	ConnectionLog = "connections.log"
-
 	maxEvents = 50
 	// recordQueue absorbs a slow disk. Past it records are lost, because a stop must not wait.
 	recordQueue = 1024
@@ -36,17 +28,7 @@ type record struct {
 	level slog.Level
 	text  string
 	visit *visitRecord
-}
-
-type visitRecord struct {
-	Version int       `json:"version"`
-	Time    time.Time `json:"time"`
-	Event   string    `json:"event"`
-	Viewer  int       `json:"viewer,omitempty"`
-	Name    string    `json:"name"`
-	Address string    `json:"address"`
-	Link    string    `json:"link"`
-	Control bool      `json:"control"`
+	link  string // the visit's, by id
 }
 
 func (a *Agent) note(key string, pairs ...any) {
@@ -55,8 +37,12 @@ func (a *Agent) note(key string, pairs ...any) {
 
 func (a *Agent) noteViewer(event string, v *viewer) {
 	a.keep(record{
-		text:  messages.Say("event.viewer."+event, "viewer", v.name, "link", v.link.Name),
-		visit: &visitRecord{config.FormatVersion, now(), event, v.id, v.name, v.address, v.link.Name, v.controls},
+		text: messages.Say("event.viewer."+event, "viewer", v.name, "link", v.link.Name),
+		link: v.link.ID,
+		visit: &visitRecord{
+			Version: config.FormatVersion, Time: now(), Event: event,
+			Viewer: v.id, Name: v.name, Address: v.address, Link: v.link.Name, Control: v.controls,
+		},
 	})
 }
 
@@ -83,8 +69,8 @@ func (a *Agent) setProblem(key string, cause error) {
 
 // keepRecords writes the logs, away from the lock.
 func (a *Agent) keepRecords(ctx context.Context) {
-	file := &timberjack.Logger{Filename: a.Folder.Path(ConnectionLog), MaxSize: 1, MaxBackups: 1, FileMode: 0o600}
-	defer func() { _ = file.Close() }()
+	visits := newVisitLog(a.Folder)
+	defer func() { _ = visits.file.Close() }()
 	for ctx.Err() == nil || len(a.records) > 0 {
 		select {
 		case r := <-a.records:
@@ -92,8 +78,9 @@ func (a *Agent) keepRecords(ctx context.Context) {
 				a.Log.Log(ctx, r.level, r.text)
 				continue
 			}
-			err := json.NewEncoder(file).Encode(r.visit)
-			a.change(func() { a.setProblem(problemLog, err) })
+			if tried, err := visits.write(r.link, *r.visit); tried {
+				a.change(func() { a.setProblem(problemLog, err) })
+			}
 			a.logVisit(ctx, r)
 		case <-ctx.Done():
 		}

@@ -1,14 +1,9 @@
 package agent
 
 import (
-	"encoding/json"
-	"io"
 	"os"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
-	"time"
 
 	"porthole/app/config"
 	"porthole/app/session"
@@ -90,43 +85,5 @@ func TestAStopWorksWhenNothingCanBeSavedAndSaysSo(t *testing.T) {
 	f.expect(g, session.Stopped)
 	if err := f.Saved(t.Context()); err == nil || len(f.Status().Problems) != 1 {
 		t.Errorf("got %v, %v", err, f.Status().Problems)
-	}
-}
-
-func TestAStopDoesNotWaitForALogThatIsStuck(t *testing.T) {
-	f := newFixture(t, config.Folder(t.TempDir()), &Serve{Unattended: true})
-	// Opening a pipe to write blocks until somebody opens it to read.
-	rig.Check(t, "making a pipe", syscall.Mkfifo(f.Folder.Path(ConnectionLog), 0o600))
-	stop := f.start(f.keepRecords)
-	for range recordQueue {
-		f.lose(f.visit(f.everyday(), ""))
-	}
-	g := f.visit(f.everyday(), "tab")
-	f.do(Action{Name: Stop})
-	f.expect(g, session.Stopped)
-
-	pipe, err := os.OpenFile(f.Folder.Path(ConnectionLog), os.O_RDWR, 0)
-	rig.Check(t, "opening the pipe", err)
-	var drain sync.WaitGroup
-	drain.Go(func() { _, _ = io.Copy(io.Discard, pipe) })
-	stop()
-	rig.Check(t, "closing the pipe", pipe.Close())
-	drain.Wait()
-}
-
-func TestTheConnectionLogSaysWhoWhenAndWithWhatAndStaysSmall(t *testing.T) {
-	f := newFixture(t, config.Folder(t.TempDir()), &Serve{Control: true, Unattended: true})
-	path := f.Folder.Path(ConnectionLog)
-	rig.Check(t, "filling the log", os.WriteFile(path, make([]byte, 1<<20), 0o600))
-	stop := f.start(f.keepRecords)
-	f.visit(f.everyday(), "private tab name")
-	stop()
-	text, err := os.ReadFile(path)
-	rig.Check(t, "reading the log", err)
-	var got visitRecord
-	rig.Check(t, "decoding the log", json.Unmarshal(text, &got))
-	want := visitRecord{1, got.Time, "connected", 1, "Firefox on Linux", "127.0.0.9", "porthole serve", true}
-	if got != want || time.Since(got.Time) > time.Hour {
-		t.Errorf("got %s", text)
 	}
 }

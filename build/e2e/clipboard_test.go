@@ -142,7 +142,6 @@ func TestCopyAndPasteCrossBothWays(t *testing.T) {
 
 	tooLarge := strings.Repeat("x", 16<<20+1)
 	v.Display.Copy(textTarget, tooLarge)
-	v.withClockStopped() // or the notice would go
 	var before int
 	// Chromium gives the clipboard's owner a second, and then pastes nothing.
 	rig.Eventually(t, "the refusal", func() bool {
@@ -228,7 +227,7 @@ func TestACopyCrossesALinkThatThePictureFills(t *testing.T) {
 	link := rig.StartProxy(t, c.address())
 	link.SetShape(rig.Shape{BitsPerSecond: 2e6, RoundTrip: 40 * time.Millisecond})
 	v := visit(t, link.Via(c.link))
-	v.waitPage("input", "live")
+	v.controls(c, image.Pt(50, 50))
 	v.getsCopies(c)
 	v.countCopies()
 	noise, random, text := rig.NewPicture(image.Pt(640, 480)), rand.NewChaCha8([32]byte{}), strings.Repeat("0123456789", 3000)

@@ -230,9 +230,17 @@ func testWindowsComforts(t *testing.T) {
 		v.Display.Tap(rig.KeyControl, keyV)
 		p.expect("down 56 02f")
 	}
+	// Wine gives the X program that copied half a second to hand its copy over, where Windows gives thirty.
+	copyOnPC := func(target, content string) {
+		before := v.Display.Copy(textTarget, "the viewer's own")
+		rig.Eventually(t, "the browser to take the clipboard", func() bool {
+			p.Copy(target, content)
+			return rig.Within(rig.Patience/6, func() bool { return v.Display.ClipboardOwner() != before })
+		})
+	}
 	paste(textTarget, "to the PC:\nnaïve 文字 🙂")
 	waitClipboard(t, p.Display, "to the PC:\nnaïve 文字 🙂")
-	p.Copy(textTarget, "from the PC:\n文字 🙂")
+	copyOnPC(textTarget, "from the PC:\n文字 🙂")
 	waitClipboard(t, v.Display, "from the PC:\n文字 🙂")
 
 	file, picture := noisePNG(t, 1)
@@ -242,12 +250,12 @@ func testWindowsComforts(t *testing.T) {
 	rig.Check(t, "pasting a bitmap", err)
 	rig.Check(t, "comparing the bitmap", rig.PictureOf(bitmap).Differs(picture))
 	file, picture = noisePNG(t, 2)
-	p.Copy(pngTarget, string(file))
+	copyOnPC(pngTarget, string(file))
 	waitClipboardPicture(t, v.Display, picture)
 	var screenshot strings.Builder
 	_, picture = noisePNG(t, 3)
 	rig.Check(t, "making a bitmap", bmp.Encode(&screenshot, picture))
-	p.Copy("image/bmp", screenshot.String())
+	copyOnPC("image/bmp", screenshot.String())
 	waitClipboardPicture(t, v.Display, picture)
 
 	p.receives(v)

@@ -58,7 +58,12 @@ func (a *Agent) arrive(g guest, secret secure.Secret, address string) {
 	info := g.Info()
 	v := &viewer{link: links[at], tab: info.Tab, name: describe(info), address: messages.Printable(address), since: now(), guest: g}
 	seat := a.seatOf(v)
+	if !info.Again {
+		a.removed = slices.DeleteFunc(a.removed, v.sameTab)
+	}
 	switch {
+	case slices.ContainsFunc(a.removed, v.sameTab):
+		g.End(session.Removed)
 	case seat == nil && v.link.Used:
 		a.turnAway(v, session.Used)
 	case seat == nil && a.pestering[v.link.ID].resting():
@@ -72,9 +77,13 @@ func (a *Agent) arrive(g guest, secret secure.Secret, address string) {
 	}
 }
 
+func (v *viewer) sameTab(other *viewer) bool {
+	return v.link.ID == other.link.ID && v.tab != "" && subtle.ConstantTimeCompare([]byte(v.tab), []byte(other.tab)) == 1
+}
+
 func (a *Agent) seatOf(newcomer *viewer) *viewer {
 	for _, v := range a.viewers {
-		if v.link.ID == newcomer.link.ID && v.tab != "" && subtle.ConstantTimeCompare([]byte(v.tab), []byte(newcomer.tab)) == 1 {
+		if v.sameTab(newcomer) {
 			return v
 		}
 	}
@@ -157,6 +166,9 @@ func (a *Agent) vacate(v *viewer) {
 func (a *Agent) dismiss(v *viewer, reason session.Reason) {
 	if v.waiting && (reason == session.Refused || reason == session.Unanswered) {
 		a.requestFailed(v.link.ID)
+	}
+	if reason == session.Removed {
+		a.removed = append(a.removed[max(0, len(a.removed)-maxAway+1):], v)
 	}
 	if v.guest != nil {
 		a.noteViewer(endingEvent(reason), v)

@@ -90,6 +90,7 @@ type hello struct {
 	Browser string `json:"browser"`
 	System  string `json:"system"`
 	Tab     string `json:"tab"`
+	Again   bool   `json:"again"`
 }
 
 func parseHello(body []byte) (h hello, err error) {

@@ -78,6 +78,8 @@ type Info struct {
 	Browser, System string
 	// Tab is a random name that stays the same when one browser tab reconnects.
 	Tab string
+	// Again says that the page reconnected by itself, and not at its user's wish.
+	Again bool
 	// Left says that the viewer's user chose to disconnect.
 	Left bool
 	// Listening says that the viewer is being sent sound.
@@ -227,7 +229,7 @@ func (s *Session) Greeted() <-chan struct{} { return s.greeted }
 // Info returns what is known of the viewer.
 func (s *Session) Info() Info {
 	s.mu.Lock()
-	info := Info{Browser: s.hello.Browser, System: s.hello.System, Tab: s.hello.Tab, Left: s.left}
+	info := Info{Browser: s.hello.Browser, System: s.hello.System, Tab: s.hello.Tab, Again: s.hello.Again, Left: s.left}
 	info.Listening = s.permissions.Sound && s.wantsSound.Load()
 	s.mu.Unlock()
 	if feed := s.feed.Load(); feed != nil {

@@ -66,14 +66,14 @@ onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: o
  */
 async function run(canvas, url, about) {
   const picture = new Picture(canvas, (width, height) => report({ type: 'size', width, height }));
-  const greeting = hello({ ...about, video: await canDecodeVideo() });
+  const video = await canDecodeVideo();
   for (let failures = 0, reason = ''; ; failures++) {
     let detail;
     try {
       channel = await connect(url, reason === 'unreachable');
       const began = performance.now();
       if (leaving) channel.close();
-      channel.send(greeting);
+      channel.send(hello({ ...about, video, again: PASSING.has(reason) }));
       reason = await attend(channel, picture);
       if (performance.now() - began > 2000) failures = 0;
     } catch (error) {

@@ -37,6 +37,27 @@ func TestOneOfSeveralViewersControlsAndTheOwnerChoosesWhich(t *testing.T) {
 	first.follows(c)
 }
 
+func TestAViewerRemovedWhileCutOffComesBackOnlyByHand(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	wire := rig.StartProxy(t, c.address())
+	v := visit(t, wire.Via(c.link))
+	v.waitPage("input", "live")
+	wire.Stall()
+	c.decide("remove", 0)
+	wire.Cut()
+	wire.Resume()
+	v.waitPage("reason", "removed")
+	if viewers := c.status().Viewers; len(viewers) > 0 {
+		t.Errorf("the status has the viewers %+v", viewers)
+	}
+
+	click(v.Browser, "#retry")
+	v.follows(c)
+	wire.Cut()
+	v.follows(c)
+}
+
 func TestViewerCannotApproveTheNextOne(t *testing.T) {
 	t.Parallel()
 	c := share(t, "--control")

@@ -32,7 +32,8 @@ export class Picture {
   }
 
   /**
-   * Draws one packet; await it before the next. After it throws, only a key frame mends the picture.
+   * Draws one packet; await it before the next, and keep the Picture reachable meanwhile, or Chromium may collect its video decoder.
+   * After it throws, only a key frame mends the picture.
    * @param {Uint8Array} packet
    */
   async draw(packet) {

@@ -4,6 +4,8 @@ import { Picture } from '/picture/picture.js';
 
 const imageDecoder = ImageDecoder;
 let plays = 0;
+// Chromium collects a video decoder that only its own callbacks lead to, even while it owes a frame.
+let picture;
 
 const [SOUND, REFUSED] = [0, 2];
 const LOSSY = 0;
@@ -23,7 +25,7 @@ export async function replay(url) {
 
   const canvas = new OffscreenCanvas(1, 1);
   let before;
-  const picture = new Picture(canvas, () => (before = undefined));
+  picture = new Picture(canvas, () => (before = undefined));
   const read = () => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
   for (let step = 0; at < data.length; step++) {
     const fate = number();

@@ -96,6 +96,13 @@ func (f *Feed) Next() (chunk []byte, last, ok bool) {
 	return chunk, len(f.rest) == 0, true
 }
 
+// Exposed reports whether the last chunk went alone on a link that has lately lost packets.
+func (f *Feed) Exposed() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.pacer.Exposed()
+}
+
 // Spare returns how many of want bytes of other data, such as a file's, may be sent now without holding up the picture.
 // They count as one chunk, which the viewer must acknowledge in its turn. After a zero, wait for Ready.
 func (f *Feed) Spare(want int) int {

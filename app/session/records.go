@@ -24,6 +24,7 @@ const (
 	kindPing  = 0x01 // number u8
 	kindPong  = 0x02 // the ping's number u8
 	kindPiece = 0x03 // flags u8, a piece of a parcel
+	kindNudge = 0x04
 
 	// To the viewer.
 	kindChunk      = 0x10 // a piece of a picture packet
@@ -65,7 +66,7 @@ const (
 
 // bodySizes are the least and most bytes in the body of each kind that the host receives.
 var bodySizes = map[byte][2]int{
-	kindPing: {1, 1}, kindPong: {1, 1},
+	kindPing: {1, 1}, kindPong: {1, 1}, kindNudge: {0, 0},
 	kindHello: {2, maxHello}, kindAck: {4, 4}, kindKeyFrame: {0, 0}, kindShow: {1, 1}, kindGoodbye: {0, 0},
 	kindPiece: {1, secure.MaxRecord}, kindListen: {1, 1}, kindFileRequest: {2, maxRequest},
 	kindKeyDown: {5, 5 + maxCode}, kindKeyUp: {0, maxCode}, kindText: {1, maxText},

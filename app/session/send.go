@@ -27,6 +27,7 @@ type sender struct {
 	sceneChanged <-chan struct{}
 
 	gateChanged <-chan struct{}
+	nudges      nudges
 	pingNumber  byte
 	state       []byte
 	cursor      *capture.Cursor
@@ -61,7 +62,7 @@ func (w *sender) serve() {
 	w.gateChanged = w.Gate.Changed()
 	w.describe()
 	for w.err == nil && w.ending.Err() == nil {
-		if !w.sendControl(pings.C) && !w.sendExtra() && !w.sendChunk() && !w.sendPiece() {
+		if !w.sendControl(pings.C) && !w.sendExtra() && !w.sendChunk() && !w.sendPiece() && !w.sendNudge() {
 			w.wait(pings.C)
 		}
 	}
@@ -113,7 +114,9 @@ func (w *sender) sendChunk() bool {
 	w.earn(len(chunk))
 	switch {
 	case ok && last:
-		w.write(kindLastChunk, chunk)
+		if w.write(kindLastChunk, chunk); w.watched.Exposed() {
+			w.oweNudges(nudgeCount)
+		}
 	case ok:
 		w.write(kindChunk, chunk)
 	}

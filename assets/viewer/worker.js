@@ -4,6 +4,7 @@ import { Picture, canDecodeVideo } from './picture/picture.js';
 import { Kind, ack, hello } from './records.js';
 import { ConnectError, connect } from './secure/channel.js';
 import { Meter } from './meter.js';
+import { Nudger } from './nudger.js';
 import { Reporter } from './reporter.js';
 
 /** @typedef {import('./secure/channel.js').Channel} Channel */
@@ -27,7 +28,11 @@ let channel;
 let leaving = false;
 let stopWaiting = () => {};
 const meter = new Meter((record) => channel?.send(record), report);
-const carrier = new Carrier((record) => channel?.send(record), report);
+const nudger = new Nudger((record) => channel?.send(record));
+const carrier = new Carrier((record) => {
+  channel?.send(record);
+  nudger.onSent(record);
+}, report);
 
 onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: order }) => {
   if (order instanceof Uint8Array) {
@@ -192,6 +197,9 @@ function handle(host, kind, body, arrived) {
       break;
     case Kind.pong:
       meter.answered(body[0], arrived);
+      break;
+    case Kind.nudge:
+      nudger.onNudge();
       break;
     case Kind.state: {
       const state = JSON.parse(decoder.decode(body));

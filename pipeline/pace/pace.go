@@ -37,6 +37,13 @@ const (
 	stall = time.Second
 	// The window holds this much queue above the lowest round trip.
 	windowTime = 80 * time.Millisecond
+
+	// A lost packet comes a round trip late, and is told from jitter if that is more than this.
+	lossTime = 40 * time.Millisecond
+	// One loss marks the link for this long.
+	lossMemory = 30 * time.Second
+	// A chunk that follows a pause this long is likely to be followed by one too.
+	loneTime = 60 * time.Millisecond
 )
 
 type chunk struct {
@@ -55,6 +62,8 @@ type Pacer struct {
 	floors    [2]time.Duration // lowest round trips of this span and the one before; zero if none
 	spanStart time.Time
 	smoothed  time.Duration
+
+	sent, sentBefore, lost time.Time // the last two chunks, and the last loss
 }
 
 // Rate returns the link's estimated bytes per second.
@@ -74,7 +83,15 @@ func (p *Pacer) ChunkSize() int {
 }
 
 // Sent records a chunk that the viewer will acknowledge.
-func (p *Pacer) Sent(now time.Time, size int) { p.flight = append(p.flight, chunk{now, size}) }
+func (p *Pacer) Sent(now time.Time, size int) {
+	p.flight = append(p.flight, chunk{now, size})
+	p.sent, p.sentBefore = now, p.sent
+}
+
+// Exposed reports whether the last chunk went alone on a link that has lately lost packets.
+func (p *Pacer) Exposed() bool {
+	return p.sent.Sub(p.sentBefore) > loneTime && p.sent.Sub(p.lost) < lossMemory
+}
 
 // Acked records that the oldest chunk was acknowledged, after the viewer had held it for so long.
 func (p *Pacer) Acked(now time.Time, held time.Duration) {
@@ -93,6 +110,9 @@ func (p *Pacer) Acked(now time.Time, held time.Duration) {
 	p.arrived = c.sent.Add(trip)
 	wire := min(max(p.arrived.Sub(start), minWireTime), stall).Seconds()
 	size := float64(c.size)
+	if c.size < tellingSize && wire-size/p.Rate() > max(lossTime, p.floor()/2).Seconds() {
+		p.lost = now
+	}
 	if c.size >= tellingSize || c.size >= hintingSize && (queued || size/wire > p.Rate()) {
 		// A pause is no news about the link, so it fades little.
 		fade := math.Exp(-min(now.Sub(p.measured), memory/2).Seconds() / memory.Seconds())

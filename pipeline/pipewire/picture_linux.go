@@ -19,8 +19,8 @@ type picture struct {
 	changed     bool   // any row is dirty
 }
 
-// put takes in a whole picture, which differs from the last only within damage; with no damage, anywhere.
-func (p *picture) put(next frame.Image, damage []image.Rectangle) {
+// put takes in a whole picture, which differs from the last only within damage; with no damage, anywhere. It reports whether it does.
+func (p *picture) put(next frame.Image, damage []image.Rectangle) (news bool) {
 	width, height := next.Rect.Dx(), next.Rect.Dy()
 	// After a change of size and back again, neither copy can be trusted.
 	anew := p.back.Rect != next.Rect
@@ -38,13 +38,18 @@ func (p *picture) put(next frame.Image, damage []image.Rectangle) {
 	}
 	anew = anew || p.front.Rect != next.Rect
 	for y := range height {
-		row := next.Row(y, 0, width)
-		differs := anew || p.suspect[y] && (p.dirty[y] || !frame.Same(row, p.front.Row(y, 0, width)))
+		row, last := next.Row(y, 0, width), &p.front
+		if p.dirty[y] {
+			last = &p.back
+		}
+		differs := anew && !p.dirty[y] || p.suspect[y] && !frame.Same(row, last.Row(y, 0, width))
 		if differs || p.stale[y] {
 			copy(p.back.Row(y, 0, width), row)
 		}
-		p.dirty[y], p.stale[y], p.changed = p.dirty[y] || differs, false, p.changed || differs
+		p.dirty[y], p.stale[y], news = p.dirty[y] || differs, false, news || differs
 	}
+	p.changed = p.changed || news
+	return news
 }
 
 // take returns the newest picture, and the bands in which it differs from the one taken before.

@@ -52,11 +52,13 @@ func TestAFrameThatRepeatsTheLastIsNoChange(t *testing.T) {
 	screen := frame.New(image.Rect(0, 0, 4, 4))
 	p.put(screen, nil)
 	p.take()
-	if p.put(screen, nil); p.changed {
+	if p.put(screen, nil) || p.changed {
 		t.Error("it counts as a change")
 	}
 	screen.Row(2, 0, 4)[1] = 1
-	p.put(screen, nil)
+	if !p.put(screen, nil) || p.put(screen, nil) {
+		t.Error("a new frame must be news once, though nobody has taken it")
+	}
 	if _, damage := p.take(); !slices.Equal(damage, []image.Rectangle{image.Rect(0, 2, 4, 3)}) {
 		t.Errorf("the damage is %v", damage)
 	}

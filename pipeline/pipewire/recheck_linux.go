@@ -22,11 +22,9 @@ type recheck struct {
 	running sync.WaitGroup
 }
 
-func (c *recheck) answering() bool { return time.Since(c.askedAt) < answerTime }
-
 // heard notes some frames. An answer that brings nothing new is the end of the matter.
 func (c *recheck) heard(changed bool) {
-	if c.due != nil && (changed || !c.answering()) {
+	if c.due != nil && (changed || time.Since(c.askedAt) > answerTime) {
 		c.due.Reset(quietTime)
 	}
 }

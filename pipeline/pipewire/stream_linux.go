@@ -62,36 +62,37 @@ func (s *stream) process() {
 	r := s.receiver
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	changed := false
 	for b := lib.streamDequeue(s.id); b != nil; b = lib.streamDequeue(s.id) {
 		if r.cursor.read(s.index, b.contents.meta(metaCursor)) {
 			r.options.Reshaped()
 		}
-		if err := s.read(b.contents); err != nil {
+		news, err := s.read(b.contents)
+		if changed = changed || news; err != nil {
 			s.fail(err)
 		}
 		lib.streamQueue(s.id, b)
 	}
-	if r.recheck.heard(s.picture.changed); s.picture.changed {
+	if r.recheck.heard(changed); changed {
 		r.options.Changed()
 	}
 }
 
 // read takes in a buffer's picture, unless it only tells of the pointer.
-func (s *stream) read(c *contents) error {
+func (s *stream) read(c *contents) (news bool, err error) {
 	p := c.planes
 	if c.planeCount == 0 || p.chunk.size == 0 || p.chunk.flags&chunkCorrupted != 0 || word(c.meta(metaHeader), 0)&headerCorrupted != 0 {
-		return nil
+		return false, nil
 	}
 	stride, start := int(p.chunk.stride), int(p.chunk.offset)
 	if p.data == nil || stride%4 != 0 || stride < s.size.X*4 || start+stride*s.size.Y > int(p.maxSize) {
-		return fmt.Errorf("the compositor's buffer (type %d, %d bytes a row) does not hold a picture of %v", p.kind, stride, s.size)
+		return false, fmt.Errorf("the compositor's buffer (type %d, %d bytes a row) does not hold a picture of %v", p.kind, stride, s.size)
 	}
 	damage := readDamage(c.meta(metaDamage))
-	if s.receiver.recheck.answering() {
-		damage = nil // that of the dropped frames is not in it
+	if s.receiver.options.Recheck {
+		damage = nil // that of dropped frames may not be in it
 	}
-	s.picture.put(frame.Wrap(unsafe.Slice(p.data, p.maxSize)[start:], stride, image.Rectangle{Max: s.size}), damage)
-	return nil
+	return s.picture.put(frame.Wrap(unsafe.Slice(p.data, p.maxSize)[start:], stride, image.Rectangle{Max: s.size}), damage), nil
 }
 
 func (s *stream) take() Frame {

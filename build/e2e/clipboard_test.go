@@ -324,6 +324,21 @@ func TestAPasteThatTheOwnersPauseDroppedIsSentAgain(t *testing.T) {
 	waitClipboard(t, c.Display, "a note")
 }
 
+func TestTheHostsOwnCopyKeepsItsOwnerThroughAPause(t *testing.T) {
+	t.Parallel()
+	c := share(t, "--control", "--unattended")
+	v := visit(t, c.link)
+	v.controls(c, image.Pt(20, 20))
+	v.getsCopies(c)
+	owner := c.ClipboardOwner()
+	v.pausedBy(func() { c.Tap(rig.KeyShift) })
+	v.waitPage("input", "live")
+	c.pastes(v.Display)
+	if c.ClipboardOwner() != owner {
+		t.Error("the host's own text was sent back to it")
+	}
+}
+
 func TestCopyItHereWaitsForAUserWhoIsInAnotherWindow(t *testing.T) {
 	t.Parallel()
 	c := share(t, "--control", "--unattended")

@@ -37,6 +37,8 @@ export class Paster {
   /** @type {{over: boolean} | undefined} */
   #expected;
   #live = false;
+  /** What is known went from here, and was not copied on the host. */
+  #sent = false;
 
   /**
    * @param {import('../records.js').Send} send
@@ -60,7 +62,7 @@ export class Paster {
    * @param {boolean} live
    */
   onInput(live) {
-    if (!this.#live) this.#known = undefined;
+    if (!this.#live && this.#sent) this.#known = undefined;
     this.#live = live;
   }
 
@@ -94,6 +96,7 @@ export class Paster {
     if (!terminal && await identity === await before) return release();
     const bytes = typeof content === 'string' ? new TextEncoder().encode(content) : await content.arrayBuffer().catch(() => undefined);
     if (!bytes || parcels !== this.#parcels) return release();
+    this.#sent = true;
     const textFormat = terminal ? Format.terminalText : Format.text;
     parcels.send(Lane.clipboard, [Uint8Array.of(typeof content === 'string' ? textFormat : Format.png), new Uint8Array(bytes)], release);
   }
@@ -105,7 +108,7 @@ export class Paster {
     let content;
     if (format === Format.text) content = new TextDecoder('utf-8', { ignoreBOM: true }).decode(data);
     if (format === Format.png) content = new Blob([data], { type: 'image/png' });
-    this.#known = content ? identify.bind(null, content) : undefined;
+    [this.#known, this.#sent] = [content ? identify.bind(null, content) : undefined, false];
     this.#report({ type: 'copied', content, tooLarge: format === Format.tooLarge });
   }
 }

@@ -66,7 +66,7 @@ type Agent struct {
 	stored      state
 	switches    switches  // in force now: serve's differ from the stored ones
 	viewers     []*viewer // oldest first, with those who may yet come back
-	removed     []*viewer // the latest, whose pages may not have heard
+	sentAway    []*viewer // the latest whom the owner removed or stopped; their pages may not have heard
 	lastSeat    int
 	lastTurn    int
 	pestering   map[string]pestering // by link id

@@ -35,6 +35,8 @@ type viewer struct {
 	waiting  bool
 	deadline time.Time // when a waiting or away viewer loses the seat
 
+	dismissal session.Reason // why the seat was taken away
+
 	turn        int  // of those who may control, the highest turn does; the oldest seat wins a tie
 	barred      bool // the owner took control back
 	controls    bool
@@ -59,11 +61,11 @@ func (a *Agent) arrive(g guest, secret secure.Secret, address string) {
 	v := &viewer{link: links[at], tab: info.Tab, name: describe(info), address: messages.Printable(address), since: now(), guest: g}
 	seat := a.seatOf(v)
 	if !info.Again {
-		a.removed = slices.DeleteFunc(a.removed, v.sameTab)
+		a.sentAway = slices.DeleteFunc(a.sentAway, v.sameTab)
 	}
-	switch {
-	case slices.ContainsFunc(a.removed, v.sameTab):
-		g.End(session.Removed)
+	switch earlier := slices.IndexFunc(a.sentAway, v.sameTab); {
+	case earlier >= 0:
+		g.End(a.sentAway[earlier].dismissal)
 	case seat == nil && v.link.Used:
 		a.turnAway(v, session.Used)
 	case seat == nil && a.pestering[v.link.ID].resting():
@@ -167,8 +169,8 @@ func (a *Agent) dismiss(v *viewer, reason session.Reason) {
 	if v.waiting && (reason == session.Refused || reason == session.Unanswered) {
 		a.requestFailed(v.link.ID)
 	}
-	if reason == session.Removed {
-		a.removed = append(a.removed[max(0, len(a.removed)-maxAway+1):], v)
+	if v.dismissal = reason; reason == session.Removed || reason == session.Stopped {
+		a.sentAway = append(a.sentAway[max(0, len(a.sentAway)-maxAway+1):], v)
 	}
 	if v.guest != nil {
 		a.noteViewer(endingEvent(reason), v)

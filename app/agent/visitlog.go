@@ -54,7 +54,7 @@ func (l visitLog) write(linkID string, visit visitRecord) (tried bool, err error
 		budget = &lineBudget{Limiter: rate.NewLimiter(rate.Every(lineInterval), linesAtOnce)}
 		l.links[linkID] = budget
 	}
-	if !budget.AllowN(visit.Time, 1) {
+	if byOwner := visit.Event == "removed" || visit.Event == "ended"; !byOwner && !budget.AllowN(visit.Time, 1) {
 		budget.skipped++
 		return false, nil
 	}

@@ -66,6 +66,7 @@ func TestAFloodOfVisitsPushesNothingOutOfTheLogAndHidesNoOtherLink(t *testing.T)
 		f.visit(other, "")
 		time.Sleep(lineInterval)
 		f.visit(flooding, "")
+		f.do(Action{Name: Remove, Viewer: visits + 2})
 		stop()
 		text, err := os.ReadFile(f.Folder.Path(ConnectionLog))
 		rig.Check(t, "reading the log", err)
@@ -74,10 +75,10 @@ func TestAFloodOfVisitsPushesNothingOutOfTheLogAndHidesNoOtherLink(t *testing.T)
 			lines = append(lines, visitRecord{})
 			rig.Check(t, "decoding a line", json.Unmarshal([]byte(line), &lines[len(lines)-1]))
 		}
-		if len(lines) != linesAtOnce+2 {
+		if len(lines) != linesAtOnce+3 {
 			t.Fatalf("the log has %d lines", len(lines))
 		}
-		if first, last := lines[0], lines[linesAtOnce:]; first.Viewer != 1 || last[0].Link != "other" || last[1].Skipped != 2*visits-linesAtOnce {
+		if first, last := lines[0], lines[linesAtOnce:]; first.Viewer != 1 || last[0].Link != "other" || last[1].Skipped != 2*visits-linesAtOnce || last[2].Event != "removed" {
 			t.Errorf("it begins with %+v and ends with %+v", first, last)
 		}
 	})

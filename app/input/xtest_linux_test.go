@@ -153,6 +153,23 @@ func TestTextAndScrollingArriveInABrowser(t *testing.T) {
 	browser.WaitFor("scrollY >= 160 && scrollY <= 240")
 }
 
+func TestATextWithMoreCharactersThanSpareKeysWaitsBeforeItReusesThem(t *testing.T) {
+	d := newDesk(t)
+	window := d.OpenWindow(image.Rect(0, 0, 640, 480))
+	var text []rune
+	for i := range rune(100) {
+		text = append(text, '一'+i)
+	}
+	began := time.Now()
+	d.hand.Type(t.Context(), text)
+	if took := time.Since(began); took < linger {
+		t.Errorf("keys were bound anew within %v", took)
+	}
+	rig.Eventually(t, "a key for each character", func() bool {
+		return len(slices.DeleteFunc(window.Events(rig.KeyDown), func(e rig.Event) bool { return e.Code == rig.KeyShift })) == len(text)
+	})
+}
+
 func changedLines(before, after string) (changed []string) {
 	for line := range strings.Lines(after) {
 		if !strings.Contains(before, line) {

@@ -11,25 +11,31 @@ import (
 
 func TestUpdatesAreNudgedOnceAcknowledgementsComeLate(t *testing.T) {
 	v, d := onDesktop(t, Permissions{})
+	const pause = 200 * time.Millisecond
 	var shade color.Gray
-	nudges := 0
-	rig.Eventually(t, "nudges", func() bool {
+	// update acknowledges the last one, and changes the screen.
+	update := func() {
 		v.say(kindAck, "\x00\x00\x00\x00")
 		shade.Y++
 		d.Fill(image.Rect(0, 0, 8, 8), shade)
-		// Every other acknowledgement is at once, and gives the round trip that the rest are late for.
-		if v.next(kindLastChunk); shade.Y%2 == 0 {
-			return false
-		}
-		for late := time.After(200 * time.Millisecond); ; {
+		v.next(kindLastChunk)
+	}
+	rig.Eventually(t, "an update with all its nudges", func() bool {
+		update()
+		time.Sleep(pause) // so this one's acknowledgement is late, and the next is alone
+		update()
+		nudges := 0
+		for nudges < nudgeCount {
 			select {
 			case record := <-v.down:
 				if record[0] == kindNudge {
 					nudges++
 				}
-			case <-late:
-				return nudges >= nudgeCount
+			case <-time.After(pause):
+				update() // acknowledged at once, to give the link's round trip again
+				return false
 			}
 		}
+		return true
 	})
 }

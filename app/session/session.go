@@ -78,7 +78,7 @@ type Info struct {
 	Browser, System string
 	// Tab is a random name that stays the same when one browser tab reconnects.
 	Tab string
-	// Again says that the page reconnected by itself, and not at its user's wish.
+	// Again says that the page reconnected by itself, after a session whose end it was not told.
 	Again bool
 	// Left says that the viewer's user chose to disconnect.
 	Left bool

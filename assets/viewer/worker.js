@@ -72,13 +72,13 @@ onmessage = (/** @type {MessageEvent<import('./records.js').Order>} */ { data: o
 async function run(canvas, url, about) {
   const picture = new Picture(canvas, (width, height) => report({ type: 'size', width, height }));
   const video = await canDecodeVideo();
-  for (let failures = 0, reason = ''; ; failures++) {
+  for (let failures = 0, reason = '', again = false; ; failures++) {
     let detail;
     try {
       channel = await connect(url, reason === 'unreachable');
       const began = performance.now();
       if (leaving) channel.close();
-      channel.send(hello({ ...about, video, again: PASSING.has(reason) }));
+      channel.send(hello({ ...about, video, again }));
       reason = await attend(channel, picture);
       if (performance.now() - began > 2000) failures = 0;
     } catch (error) {
@@ -93,6 +93,7 @@ async function run(canvas, url, about) {
     }
     if (leaving) reason = 'left';
     const retrying = PASSING.has(reason);
+    again = retrying && (again || reason === 'lost');
     report({ type: 'down', reason, retrying, detail });
     await new Promise((resolve) => {
       const timer = retrying ? setTimeout(() => leaving || resolve(undefined), pause(failures)) : undefined;

@@ -63,7 +63,7 @@ func TestExpiryEndsALinksSession(t *testing.T) {
 	c := share(t)
 	v := visit(t, c.link) // so that the browser's start does not use up the link's life
 	// A viewer who came too late is told that the link is unknown, and gets a longer one.
-	for life := 5 * time.Second; life < 2*rig.Patience; life *= 2 {
+	for life := 5 * time.Second; life < rig.Patience; life *= 2 {
 		v.Open(c.command("link", "create", "--unattended", "--expires", life.String()))
 		v.WaitFor(`['connected', 'ended'].includes(document.body.dataset.state)`)
 		if rig.Eval[bool](v.Browser, `document.body.dataset.reason !== 'unknown-link'`) {

@@ -37,22 +37,26 @@ func TestOneOfSeveralViewersControlsAndTheOwnerChoosesWhich(t *testing.T) {
 	first.follows(c)
 }
 
-func TestAViewerRemovedWhileCutOffComesBackOnlyByHand(t *testing.T) {
+func TestAViewerSentAwayWhileCutOffComesBackOnlyByHand(t *testing.T) {
 	t.Parallel()
 	c := share(t, "--control", "--unattended")
 	wire := rig.StartProxy(t, c.address())
 	v := visit(t, wire.Via(c.link))
-	v.waitPage("input", "live")
-	wire.Stall()
-	c.decide("remove", 0)
-	wire.Cut()
-	wire.Resume()
-	v.waitPage("reason", "removed")
-	if viewers := c.status().Viewers; len(viewers) > 0 {
-		t.Errorf("the status has the viewers %+v", viewers)
+	for reason, sendAway := range map[string]func(){
+		"removed": func() { c.decide("remove", 0) },
+		"stopped": func() { c.command("stop"); c.command("resume") },
+	} {
+		v.follows(c)
+		wire.Stall()
+		sendAway()
+		wire.Cut()
+		wire.Resume()
+		v.waitPage("reason", reason)
+		if viewers := c.status().Viewers; len(viewers) > 0 {
+			t.Errorf("once %s, the status has the viewers %+v", reason, viewers)
+		}
+		click(v.Browser, "#retry")
 	}
-
-	click(v.Browser, "#retry")
 	v.follows(c)
 	wire.Cut()
 	v.follows(c)

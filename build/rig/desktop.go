@@ -67,6 +67,13 @@ func (b *Bus) StartPanel() *Process {
 	return panel
 }
 
+// StartNotifications starts the notification service, whose first start may take longer than Porthole waits.
+func (b *Bus) StartNotifications() {
+	b.t.Helper()
+	Check(b.t, "starting the notification service",
+		b.Conn.BusObject().Call("org.freedesktop.DBus.StartServiceByName", 0, "org.freedesktop.Notifications", uint32(0)).Err)
+}
+
 // TrayItems is the icons in the tray, each as a bus name followed by an object path.
 func (b *Bus) TrayItems() []string {
 	var items []string

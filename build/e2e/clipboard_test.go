@@ -88,7 +88,7 @@ func (c *computer) sharesClipboard(d *rig.Display) {
 	copyOnHost := func(target, content string) xproto.Window {
 		before, owner := d.ClipboardOwner(), c.Copy(target, content)
 		rig.Eventually(t, "the browser to take the clipboard", func() bool {
-			d.Tap(rig.KeyA) // Firefox writes the clipboard only soon after a key or a click.
+			d.Tap(rig.KeyA) // Unless permitted, a page writes the clipboard only soon after a key or a click.
 			return rig.Within(time.Second, func() bool { return d.ClipboardOwner() != before })
 		})
 		return owner
@@ -125,6 +125,7 @@ func (v *visitor) copies() string { return rig.Eval[string](v.Browser, `copies.j
 // the viewer joins counts as older than the session.
 func (v *visitor) getsCopies(c *computer) (text string) {
 	v.t.Helper()
+	v.mayUseClipboard()
 	rig.Eventually(v.t, "a copy to reach the viewer", func() bool {
 		text += "copy "
 		c.Copy(textTarget, text)
@@ -162,6 +163,7 @@ func TestAClipboardManagersEchoIsNoSecondCopy(t *testing.T) {
 	c.Copy(textTarget, "from before the session")
 	v := visit(t, c.link)
 	v.countCopies()
+	v.mayUseClipboard()
 	v.controls(c, image.Pt(50, 50))
 	time.Sleep(1100 * time.Millisecond) // Straight after the viewer's key, the same text again would count as their copy.
 	for _, text := range []string{"from before the session", "once", "once", "once", "next"} {
@@ -198,6 +200,8 @@ func TestOneViewersClipboardNeverReachesAnother(t *testing.T) {
 	second := visit(t, c.link)
 	second.waitPage("state", "connected")
 	second.countCopies()
+	first.mayUseClipboard()
+	second.mayUseClipboard()
 
 	first.Display.Copy(textTarget, "only copied")
 	first.controls(c, image.Pt(50, 50))
@@ -257,7 +261,8 @@ func TestALinkCopiedInTheTrayDoesNotGoToTheViewerInControl(t *testing.T) {
 	rig.Never(t, time.Second, "the link to reach the viewer", func() bool { return v.Display.Paste(textTarget) != harmless })
 }
 
-func (v *visitor) mayReadClipboard() {
+// mayUseClipboard lets the page read it, and write it at any time: otherwise it may only within 5 s of a key or click.
+func (v *visitor) mayUseClipboard() {
 	rig.Call(v.Browser, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: "granted"})
 }
 
@@ -283,7 +288,7 @@ func TestShiftInsertPastesIntoATerminalButOnlyTheMenuTakesTheHostsSelection(t *t
 	p.expect("selected")
 
 	// The menu promises the viewer's own text.
-	v.mayReadClipboard()
+	v.mayUseClipboard()
 	v.choose("keys", "Paste into a terminal")
 	p.expect("ls 你好")
 }
@@ -293,7 +298,7 @@ func TestTheKeysMenuPastesIntoProgramsAndTerminals(t *testing.T) {
 	c := share(t, "--control", "--unattended")
 	v := visit(t, c.link)
 	v.controls(c, image.Pt(20, 20))
-	v.mayReadClipboard()
+	v.mayUseClipboard()
 	v.Display.Copy(textTarget, "a note")
 	v.choose("keys", "Paste from this device")
 	rig.Eventually(t, "V on the host", func() bool { return c.pasteKeys() == 1 })
@@ -315,7 +320,7 @@ func TestAPasteThatTheOwnersPauseDroppedIsSentAgain(t *testing.T) {
 	c := share(t, "--control", "--unattended")
 	v := visit(t, c.link)
 	v.controls(c, image.Pt(20, 20))
-	v.mayReadClipboard()
+	v.mayUseClipboard()
 	v.Display.Copy(textTarget, "a note")
 	v.pausedBy(func() { c.Tap(rig.KeyShift) })
 	v.choose("keys", "Paste from this device")

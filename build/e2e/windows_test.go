@@ -225,22 +225,15 @@ func testWindowsMonitors(t *testing.T) {
 // Wine passes its clipboard to and from the X server's. It has no loopback recording.
 func testWindowsComforts(t *testing.T) {
 	p, v := sharePC(t, rig.StartDisplay(t, 640, 480))
+	v.mayUseClipboard()
 	paste := func(target, content string) {
 		v.Display.Copy(target, content)
 		v.Display.Tap(rig.KeyControl, keyV)
 		p.expect("down 56 02f")
 	}
-	// Wine gives the X program that copied half a second to hand its copy over, where Windows gives thirty.
-	copyOnPC := func(target, content string) {
-		before := v.Display.Copy(textTarget, "the viewer's own")
-		rig.Eventually(t, "the browser to take the clipboard", func() bool {
-			p.Copy(target, content)
-			return rig.Within(rig.Patience/6, func() bool { return v.Display.ClipboardOwner() != before })
-		})
-	}
 	paste(textTarget, "to the PC:\nnaïve 文字 🙂")
 	waitClipboard(t, p.Display, "to the PC:\nnaïve 文字 🙂")
-	copyOnPC(textTarget, "from the PC:\n文字 🙂")
+	p.Copy(textTarget, "from the PC:\n文字 🙂")
 	waitClipboard(t, v.Display, "from the PC:\n文字 🙂")
 
 	file, picture := noisePNG(t, 1)
@@ -250,12 +243,12 @@ func testWindowsComforts(t *testing.T) {
 	rig.Check(t, "pasting a bitmap", err)
 	rig.Check(t, "comparing the bitmap", rig.PictureOf(bitmap).Differs(picture))
 	file, picture = noisePNG(t, 2)
-	copyOnPC(pngTarget, string(file))
+	p.Copy(pngTarget, string(file))
 	waitClipboardPicture(t, v.Display, picture)
 	var screenshot strings.Builder
 	_, picture = noisePNG(t, 3)
 	rig.Check(t, "making a bitmap", bmp.Encode(&screenshot, picture))
-	copyOnPC("image/bmp", screenshot.String())
+	p.Copy("image/bmp", screenshot.String())
 	waitClipboardPicture(t, v.Display, picture)
 
 	p.receives(v)

@@ -11,6 +11,9 @@ const (
 	quietTime = 300 * time.Millisecond
 	// Frames that come this soon after a recheck are taken for its answer.
 	answerTime = time.Second
+	// While a later answer waited, newer frames may have been dropped. Then it is asked for again, up to maxAsks in all.
+	promptTime = 100 * time.Millisecond
+	maxAsks    = 3
 )
 
 // recheck asks for a whole picture once the frames have stopped. Mutter drops those for which this program is too slow,
@@ -18,14 +21,28 @@ const (
 type recheck struct {
 	due     *time.Timer
 	askedAt time.Time // under the Receiver's lock
+	asks    int       // since the last news; under that lock too
 	end     chan struct{}
 	running sync.WaitGroup
 }
 
-// heard notes some frames. An answer that brings nothing new is the end of the matter.
+// heard notes some frames. A prompt answer that brings nothing new is the end of the matter.
 func (c *recheck) heard(changed bool) {
-	if c.due != nil && (changed || time.Since(c.askedAt) > answerTime) {
+	switch since := time.Since(c.askedAt); {
+	case c.due == nil:
+	case changed || since > answerTime:
+		c.asks = 0
 		c.due.Reset(quietTime)
+	case c.asks > 0 && since < promptTime:
+		c.due.Stop()
+	}
+}
+
+// asking notes a recheck, which is repeated unless it is answered promptly.
+func (c *recheck) asking() {
+	c.askedAt = time.Now()
+	if c.asks++; c.asks < maxAsks {
+		c.due.Reset(answerTime)
 	}
 }
 
@@ -50,7 +67,7 @@ func (r *Receiver) startRechecks() {
 // askAgain pauses the streams for an instant: a stream that resumes begins with a whole picture.
 func (r *Receiver) askAgain() {
 	r.mu.Lock()
-	r.recheck.askedAt = time.Now()
+	r.recheck.asking()
 	r.mu.Unlock()
 	lib.threadLoopLock(r.thread)
 	defer lib.threadLoopUnlock(r.thread)
